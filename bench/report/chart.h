@@ -1,0 +1,72 @@
+/* A chart: figures and labels gathered here, then drawn by gnuplot with a script from plot/.
+ *
+ *     struct chart *chart = chart_new(CHART_LINES, "knee", "Where the gain ends");
+ *     chart_panel(chart, "", "calls per second", 0);
+ *     chart_curve(chart, "gmp", results_curve(results, "blocking", "gmp"), FIELD_THROUGHPUT);
+ *     chart_machine(chart, results);
+ *     char *svg = chart_draw(chart, folder, &error);
+ *
+ * Any text is safe as a label. Every text is copied. */
+#ifndef BENCH_CHART_H
+#define BENCH_CHART_H
+
+#include "results/results.h"
+
+/* Lines with intervals. The x axis is GOMAXPROCS, in log2, unless chart_x_axis says otherwise. */
+#define CHART_LINES "lines.gp"
+/* Horizontal bars with intervals: a group for each category, and in it a bar for each series. */
+#define CHART_BARS "bars.gp"
+
+enum axis_flags {
+    AXIS_LOG = 1,      /* otherwise linear, from 0 */
+    AXIS_AUTO_LOG = 2, /* logarithmic if the values span more than a factor of 30 */
+    AXIS_NS = 4,       /* the values are nanoseconds: ticks read 10 us, 1 ms */
+    AXIS_BYTES = 8,    /* ticks read 10 kB, 1 MB */
+    AXIS_SHARE = 16,   /* 1 reads 100% */
+    AXIS_RATIO = 32,   /* 2 reads 2x; with AXIS_LOG, bars start at 1 */
+};
+
+/* `name` becomes the name of the files, once it is made safe. */
+struct chart *chart_new(const char *script, const char *name, const char *title);
+
+/* Adds a sentence under the title, or to the caption at the foot. */
+void chart_subtitle(struct chart *chart, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+void chart_caption(struct chart *chart, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+/* Captions the chart with the machine and the repetitions. On a GOMAXPROCS axis, also marks the
+ * default P count and 128. */
+void chart_machine(struct chart *chart, const struct results *results);
+
+void chart_x_axis(struct chart *chart, const char *label, enum axis_flags flags);
+
+/* A labelled vertical line at `x`, in every panel of CHART_LINES. */
+void chart_mark(struct chart *chart, double x, const char *label);
+
+/* Starts a panel; a chart has at least one. `label` and `flags` describe the values' axis. */
+void chart_panel(struct chart *chart, const char *title, const char *label, enum axis_flags flags);
+
+/* A labelled line across the panel at one value: a ceiling, a target or a published figure. */
+void chart_level(struct chart *chart, double value, const char *label);
+
+/* Starts a series in the panel. A policy's name has the same colour and marker in every chart. */
+void chart_series(struct chart *chart, const char *name);
+
+/* Add to the series: a point of CHART_LINES, by rising x, or a bar of CHART_BARS. A bar with a
+ * `note` shows that in place of its value, and one with no values shows only its note. */
+void chart_point(struct chart *chart, double x, struct estimate y);
+void chart_bar(struct chart *chart, const char *category, struct estimate value, const char *note);
+
+/* A whole series of CHART_LINES, with its failed and starved samples marked. */
+void chart_curve(struct chart *chart, const char *name, struct curve curve, const char *field);
+
+/* For drawing a ratio, or a single figure that has no interval. */
+struct estimate estimate_of_ratio(struct ratio ratio);
+struct estimate estimate_of_value(double value);
+
+/* Writes FOLDER/charts/NAME.svg and .png, and frees the chart. Returns the SVG's path relative to
+ * FOLDER, which the caller frees; or NULL with the reason, such as a missing gnuplot. */
+char *chart_draw(struct chart *chart, const char *folder, struct sl_error *error);
+
+#endif

@@ -1,0 +1,85 @@
+/* A results folder in memory: its samples, grouped by case into cells.
+ *
+ * Names are only text here. The folder may come from another machine, and name workloads and
+ * policies that this binary lacks. */
+#ifndef BENCH_RESULTS_H
+#define BENCH_RESULTS_H
+
+#include "sample/sample.h"
+#include "stats/stats.h"
+
+/* A field is the dotted path of a number in a sample's record ("cpu_seconds", "latency_ns.p99",
+ * "counters.steals"), or the quotient of two ("counters.steals/ops"). A boolean reads as 0 or 1. */
+#define FIELD_THROUGHPUT "ops_per_second"
+#define FIELD_P99 "latency_ns.p99"
+
+enum cell_status { CELL_OK, CELL_STARVED, CELL_SKIPPED, CELL_FAILED, CELL_STATUS_COUNT };
+
+/* The samples of one case. */
+struct cell {
+    const char *workload, *policy;
+    int procs;
+    size_t count;                   /* of samples, whatever became of them */
+    size_t with[CELL_STATUS_COUNT]; /* ... and by status */
+    const char *message;            /* of the first failed sample, or else of any; or NULL */
+    const struct results *results;
+    const struct logged_sample *samples; /* `count` of them, by repetition */
+};
+
+struct names {
+    const char **at;
+    size_t count;
+};
+
+struct results {
+    char *folder;
+    json_t *run;        /* run.json; an empty object if the folder has none */
+    struct cell *cells; /* by workload, then policy, then P count; controls too */
+    size_t cell_count;
+    struct names workloads; /* in the order of the cells */
+    struct names policies;  /* likewise, without the controls */
+    size_t sample_count;
+    int default_procs;  /* the default P count where the samples were taken; 0 if unknown */
+    double noise_floor; /* the control's gap as a factor, such as 1.03; NaN without a control */
+    size_t torn_line;   /* the number of a last line that a crash cut short, or 0 */
+    struct sample_log *log;
+};
+
+/* Returns NULL, with the file, the line and the cause, if the folder cannot be read. */
+struct results *results_load(const char *folder, struct sl_error *error);
+
+void results_free(struct results *results);
+
+/* Names are canonical, as case_make gives them. NULL if there is no such cell: every function
+ * below takes NULL as a cell with no values. */
+const struct cell *results_cell(const struct results *results, const char *workload,
+                                const char *policy, int procs);
+
+/* One policy's cells on one workload, by rising P count. */
+struct curve {
+    const struct cell *cells;
+    size_t count;
+};
+
+struct curve results_curve(const struct results *results, const char *workload, const char *policy);
+
+/* The field in each ok or starved sample that has it. The caller frees `at`. */
+struct values cell_values(const struct cell *cell, const char *field);
+
+struct estimate cell_estimate(const struct cell *cell, const char *field);
+
+/* top / bottom, judged against the noise floor of their folders. */
+struct ratio cell_ratio(const struct cell *top, const struct cell *bottom, const char *field);
+
+/* True if at least half of the samples that ran to their end starved. */
+bool cell_starved(const struct cell *cell);
+
+/* A text of the record, such as "settings.wait", in the first sample that has it; or NULL. */
+const char *cell_text(const struct cell *cell, const char *field);
+
+/* True if `spec` is `name`, with or without settings. */
+bool spec_is(const char *spec, const char *name);
+
+bool policy_is_control(const char *policy);
+
+#endif

@@ -1,0 +1,24 @@
+/* The one way in which figures are put into words. The text comes back by value, so it can be used
+ * in place: printf("%s\n", ratio_words(ratio).text). */
+#ifndef BENCH_WORDS_H
+#define BENCH_WORDS_H
+
+#include "stats/stats.h"
+
+struct words {
+    char text[96];
+};
+
+/* "3.21x (3.05 to 3.40)", "1.01x (no clear difference)", "1.40x (range 1.20 to 1.90, no verdict)",
+ * "starved" or "not measured". */
+struct words ratio_words(struct ratio ratio);
+
+/* These three give three significant digits, and "-" for NaN. */
+struct words count_words(double count); /* 0.25, 415k, 12.3M */
+struct words duration_words(double ns); /* 85.0 ns, 1.20 ms */
+struct words size_words(double bytes);  /* 512 B, 18.0 MiB */
+
+/* "415k (409k to 420k)" or "415k (range 409k to 420k)", with one of the three as `unit`. */
+struct words estimate_words(struct estimate estimate, struct words (*unit)(double));
+
+#endif
