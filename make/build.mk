@@ -1,0 +1,69 @@
+# Compiling and linking. A variant is the same sources with other flags, in its own folder:
+# `make VARIANT=asan build/asan/test-runtime`.
+
+VARIANT :=
+BUILD := build$(if $(VARIANT),/$(VARIANT))
+CFLAGS ?= -O2 -g
+CXXFLAGS ?= -O2 -g
+
+# SL_CHECKED turns on the runtime's own assertions and its race points.
+checked_FLAGS := -DSL_CHECKED
+asan_FLAGS := -DSL_CHECKED -O1 -fsanitize=address,undefined -fno-sanitize-recover=all \
+	-fno-omit-frame-pointer
+tsan_FLAGS := -DSL_CHECKED -O1 -fsanitize=thread
+aarch64_FLAGS := -DSL_CHECKED
+shared_FLAGS := -fPIC -ftls-model=initial-exec -fno-semantic-interposition
+VARIANT_FLAGS := $($(VARIANT)_FLAGS)
+
+# gcc's TSan spends 830 KiB on each G, and dies at about 8,000 of them.
+ifeq ($(VARIANT),tsan)
+override CC := clang
+override CXX := clang++
+endif
+ifeq ($(VARIANT),aarch64)
+override CC := aarch64-linux-gnu-gcc
+endif
+
+WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wundef -Wvla $(if $(WERROR),-Werror)
+C_DIALECT := -std=gnu11 $(WARNINGS) -Wstrict-prototypes -Wmissing-prototypes
+CXX_DIALECT := -std=c++17 $(WARNINGS)
+PREPROCESS := -D_GNU_SOURCE -DSCHEDLAB_VERSION='"$(VERSION)"' -Iruntime -Ipolicies -Iworkloads \
+	-Ibench -Itests $(CPPFLAGS)
+# A shadow stack would fault on a context switch; a large frame must not jump a guard page.
+HARDENING := -fcf-protection=none -fstack-clash-protection
+COMMON := $(PREPROCESS) -pthread -MMD -MP $(HARDENING) $(VARIANT_FLAGS)
+
+sources = $(sort $(shell find $(1) -name '*.c' -o -name '*.S' -o -name '*.cpp' 2>/dev/null))
+objects = $(patsubst %,$(BUILD)/obj/%.o,$(1))
+
+RUNTIME := $(call objects,$(call sources,runtime policies))
+HARNESS := $(call objects,$(filter-out workloads/peers/% bench/main.c,$(call sources,workloads bench)))
+CONTRACT := $(call objects,$(call sources,bench/contract))
+TEST_SUPPORT := $(call objects,$(call sources,tests/support))
+RUNTIME_LIBS := -ljemalloc -luring -lm
+HARNESS_LIBS := $(RUNTIME_LIBS) -ljansson -lbenchmark -lstdc++ -ldl
+CHECK_LIBS = $(shell pkg-config --libs check)
+
+# Prints one short line for each step, or with V=1 the whole command.
+step = $(if $(V),,@echo '  $(1) $@' && )mkdir -p $(@D) &&
+LINK = $(call step,link) $(CC) -pthread -rdynamic $(VARIANT_FLAGS) $(LDFLAGS) -o $@ $^
+
+$(BUILD)/schedlab: $(call objects,bench/main.c) $(HARNESS) $(RUNTIME)
+	$(LINK) $(HARNESS_LIBS)
+
+$(BUILD)/test-runtime: $(call objects,$(call sources,tests/runtime)) $(TEST_SUPPORT) $(CONTRACT) $(RUNTIME)
+	$(LINK) $(RUNTIME_LIBS) $(CHECK_LIBS)
+
+$(BUILD)/test-harness: $(call objects,$(call sources,tests/harness)) $(TEST_SUPPORT) $(HARNESS) $(RUNTIME)
+	$(LINK) $(HARNESS_LIBS) $(CHECK_LIBS)
+
+$(BUILD)/obj/%.c.o: %.c
+	$(call step,compile) $(CC) $(C_DIALECT) $(CFLAGS) $(COMMON) -c -o $@ $<
+
+$(BUILD)/obj/%.S.o: %.S
+	$(call step,compile) $(CC) $(COMMON) -c -o $@ $<
+
+$(BUILD)/obj/%.cpp.o: %.cpp
+	$(call step,compile) $(CXX) $(CXX_DIALECT) $(CXXFLAGS) $(COMMON) -c -o $@ $<
+
+-include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

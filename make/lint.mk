@@ -1,0 +1,40 @@
+# Format and static checks. Each file is its own target, so they run side by side.
+
+## FILES          the files or folders that lint and format look at (default: all)
+FILES := runtime policies workloads bench tests examples
+
+lint_files = $(sort $(shell find $(wildcard $(FILES)) /dev/null $(1)))
+LINT_C = $(call lint_files,-name '*.c')
+LINT_CXX = $(call lint_files,-name '*.cpp')
+LINT_HEADERS = $(call lint_files,-name '*.h')
+LINT_GO = $(sort $(dir $(call lint_files,-name '*.go')))
+FORMATTED = $(LINT_C) $(LINT_CXX) $(LINT_HEADERS)
+
+.PHONY: lint lint-all lint-format format
+
+lint: ## clang-format, clang-tidy, gcc's and clang's warnings as errors, gofmt and go vet
+	@$(MAKE) --keep-going --output-sync lint-all
+
+lint-all: lint-format $(addprefix lint/,$(LINT_CXX) $(LINT_C)) $(addprefix lint-go/,$(LINT_GO:/=))
+
+lint-format:
+	@$(if $(strip $(FORMATTED)),clang-format --dry-run --Werror $(FORMATTED))
+
+# clang-tidy also reports clang's own warnings. gcc finds some of its own only when it optimises.
+lint/%.c:
+	@clang-tidy --quiet --checks='clang-diagnostic-*' $*.c -- $(C_DIALECT) $(PREPROCESS) \
+		-DSL_CHECKED -fno-caret-diagnostics
+	@gcc $(C_DIALECT) $(PREPROCESS) -O2 -Werror -S -o /dev/null $*.c
+
+lint/%.cpp:
+	@clang-tidy --quiet --checks='clang-diagnostic-*' $*.cpp -- $(CXX_DIALECT) $(PREPROCESS) \
+		-fno-caret-diagnostics
+	@g++ $(CXX_DIALECT) $(PREPROCESS) -O2 -Werror -S -o /dev/null $*.cpp
+
+lint-go/%:
+	@! gofmt -d $* | grep .
+	@cd $* && go vet .
+
+format: ## rewrite the sources in the project's format
+	@$(if $(strip $(FORMATTED)),clang-format -i $(FORMATTED))
+	@$(if $(LINT_GO),gofmt -w $(LINT_GO))
