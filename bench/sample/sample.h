@@ -1,4 +1,32 @@
-/* One sample: one case measured once, in a fresh process with a deadline. */
+/* One sample: one case measured once, in a fresh process with a deadline.
+ *
+ * Every record has:
+ *   workload, policy, procs, rep   the case, canonical, and the repetition
+ *   seed                           a string of digits
+ *   settings, policy_settings      all of them: counts as numbers, the rest as typed ("100us")
+ *   op                             what one op is, such as "read"
+ *   judged_by                      "throughput" or "p99"
+ *   status                         "ok", "starved", "skipped" or "failed"
+ *   cpus                           the CPUs that the sample could run on
+ *   cpu_quota                      in CPUs, ours or the container's, or null
+ * One that is skipped or failed has `message`. One that is ok or starved has, for its window:
+ *   ops, seconds, ops_per_second, cpu_seconds
+ *   max_rss_bytes                  the peak over the life of the sample's process
+ *   throttled_seconds              0 without a quota
+ *   counters                       threads and context_switches; on our runtime also the keys of
+ *                                  SL_COUNTER_LIST, stacks and canary_stacks. Threads and stacks
+ *                                  are totals at the window's end.
+ * and, only where they were measured:
+ *   settled, warm_up_seconds       whether the thread count settled before the cap; not for a job
+ *   peak_procs                     most Ps in use at once, lent ones included
+ *   running                        {mean, peak} of the Gs running at the monitor's rounds
+ *   latency_ns                     {p50, p90, p99, p999, max, count}
+ *   latency_histogram              of a probe: [[upper bound in ns, count], ...], four a doubling
+ *   metrics                        the workload's own numbers (docs/workloads.md), such as
+ *                                  device_share, bytes_per_g, reserved_bytes_per_g, cached_bytes
+ *   version                        of a peer
+ *   note                           what a reader must know, in sentences
+ */
 #ifndef BENCH_SAMPLE_H
 #define BENCH_SAMPLE_H
 
@@ -41,9 +69,14 @@ double case_expected_seconds(const struct bench_case *bench_case,
 struct sampler *sampler_open(struct sample_options *options, const struct bench_case *cases,
                              size_t case_count, struct sl_error *error);
 
-/* Returns the sample's record, whatever became of it; NULL only if a signal interrupted it. */
+/* Returns the sample's record, whatever became of it; NULL only if SIGINT, SIGTERM or SIGHUP
+ * interrupted it. That signal is delivered as usual, once the sample's process is gone. */
 json_t *sampler_run(struct sampler *sampler, const struct bench_case *bench_case, int rep);
 
 void sampler_close(struct sampler *sampler);
+
+/* A sample's process is this program started again, so `main` calls this first. It returns only
+ * in other processes. It loads by itself the shared objects that its case comes from. */
+void sample_process_enter(int argc, char **argv);
 
 #endif
