@@ -3,21 +3,31 @@
 #define BENCH_SWEEP_H
 
 #include "sample/sample.h"
+#include "util/status.h"
+
+enum {
+    SWEEP_MAX_CASES = 20000,
+    SWEEP_MAX_REPS = 1000,
+    SWEEP_MAX_SAMPLES = 1000000, /* cases times repetitions: over two days of 200 ms windows */
+    SWEEP_DEFAULT_REPS = 6,      /* the fewest that give a 95% interval for a median */
+};
+
+#define SWEEP_MIN_WINDOW_NS SL_MS
+#define SWEEP_MAX_WINDOW_NS (3600 * SL_SECOND)
+#define SWEEP_DEFAULT_WINDOW_NS (200 * SL_MS)
 
 struct sweep {
     const char *study; /* recorded in run.json, so that a report knows what it shows; or NULL */
     struct bench_case *cases;
     size_t case_count;
-    int reps;
-    struct sample_options options;
+    int reps;                      /* 0 is SWEEP_DEFAULT_REPS */
+    struct sample_options options; /* a window of 0 is SWEEP_DEFAULT_WINDOW_NS */
     const char *out; /* NULL makes a new folder under results/ and points `latest` at it */
     bool resume;
     bool no_control;        /* otherwise one case is also measured under CONTROL_PREFIX */
     bool quiet;             /* part of a larger job, which prints its own estimate and progress */
     char **benchmark_flags; /* --benchmark_..., ending with NULL; or NULL */
 };
-
-enum exit_status { EXIT_OK = 0, EXIT_FAILED_SAMPLE = 1, EXIT_WRONG_CALL = 2 };
 
 /* Adds a case, unless the sweep has it already. */
 bool sweep_add(struct sweep *sweep, const char *workload, const char *policy, int procs,
@@ -27,6 +37,13 @@ bool sweep_add(struct sweep *sweep, const char *workload, const char *policy, in
  * prints its own errors. `*folder` is where the samples are (the caller frees it), or NULL if
  * nothing ran. A process may run several sweeps, one after another. */
 enum exit_status sweep_run(struct sweep *sweep, char **folder);
+
+/* Whether the latest sweep stopped before its last sample: on Ctrl-C, or for want of disk space. It
+ * has then returned EXIT_FAILED_SAMPLE, and a larger job should stop too. */
+bool sweep_stopped_early(void);
+
+/* The expected wall time of the whole sweep. */
+double sweep_expected_seconds(const struct sweep *sweep);
 
 void sweep_free(struct sweep *sweep);
 

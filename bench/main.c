@@ -1,0 +1,9 @@
+/* The schedlab command. */
+#include "cli/command.h"
+#include "sample/sample.h"
+
+int main(int argc, char **argv)
+{
+    sample_process_enter(argc, argv);
+    return command_dispatch(argc, argv);
+}

@@ -1,0 +1,126 @@
+/* Paths, folders and whole files. */
+#include "util/files.h"
+
+#include "util/alloc.h"
+
+#include <errno.h>
+#include <ftw.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { OPEN_FOLDERS = 16 }; /* descriptors that a walk may hold */
+
+char *path_join(const char *folder, const char *name)
+{
+    size_t length = strlen(folder);
+    bool has_slash = length > 0 && folder[length - 1] == '/';
+    return xasprintf("%s%s%s", folder, has_slash ? "" : "/", name);
+}
+
+bool path_exists(const char *path)
+{
+    return access(path, F_OK) == 0;
+}
+
+bool folder_make(const char *path, struct sl_error *error)
+{
+    AUTO_FREE char *prefix = xasprintf("%s/", path);
+    for (char *slash = strchr(prefix + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        if (mkdir(prefix, ACCESSPERMS) != 0 && errno != EEXIST)
+            return sl_fail(error, "cannot make the folder '%s': %m", path);
+        *slash = '/';
+    }
+    struct stat about;
+    if (stat(path, &about) != 0 || !S_ISDIR(about.st_mode))
+        return sl_fail(error, "'%s' is not a folder", path);
+    return true;
+}
+
+static int remove_entry(const char *path, const struct stat *about, int type, struct FTW *walk)
+{
+    (void)about, (void)type, (void)walk;
+    return remove(path);
+}
+
+void folder_remove(const char *path)
+{
+    nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+}
+
+char *file_read(const char *path, size_t limit, struct sl_error *error)
+{
+    FILE *in = fopen(path, "re");
+    if (!in) {
+        sl_fail(error, "cannot read '%s': %m", path);
+        return NULL;
+    }
+    char *text = NULL;
+    size_t length = 0;
+    while (length <= limit && !feof(in) && !ferror(in)) {
+        size_t room = length + BUFSIZ;
+        text = xreallocarray(text, length + room + 1, 1);
+        length += fread(text + length, 1, room, in);
+        text[length] = '\0';
+    }
+    bool complete = true;
+    if (ferror(in))
+        complete = sl_fail(error, "cannot read '%s': %m", path);
+    else if (length > limit)
+        complete = sl_fail(error, "'%s' is longer than the limit of %zu bytes", path, limit);
+    fclose(in);
+    if (complete)
+        return text;
+    free(text);
+    return NULL;
+}
+
+bool atomic_file_open(struct atomic_file *file, const char *path, struct sl_error *error)
+{
+    char *temporary = xasprintf("%s.%d.tmp", path, (int)getpid());
+    FILE *stream = fopen(temporary, "we");
+    if (!stream) {
+        sl_fail(error, "cannot write '%s': %m", path);
+        free(temporary);
+        return false;
+    }
+    *file = (struct atomic_file){stream, xstrdup(path), temporary};
+    return true;
+}
+
+bool atomic_file_commit(struct atomic_file *file, struct sl_error *error)
+{
+    bool written = fflush(file->stream) == 0 && !ferror(file->stream) &&
+                   rename(file->temporary, file->path) == 0;
+    if (!written)
+        sl_fail(error, "cannot write '%s': %m", file->path);
+    atomic_file_discard(file);
+    return written;
+}
+
+void atomic_file_discard(struct atomic_file *file)
+{
+    fclose(file->stream);
+    unlink(file->temporary);
+    free(file->temporary);
+    free(file->path);
+    *file = (struct atomic_file){0};
+}
+
+bool file_write(const char *path, const char *text, struct sl_error *error)
+{
+    struct atomic_file file;
+    if (!atomic_file_open(&file, path, error))
+        return false;
+    fputs(text, file.stream);
+    return atomic_file_commit(&file, error);
+}
+
+bool file_write_json(const char *path, const json_t *value, struct sl_error *error)
+{
+    AUTO_FREE char *text = must_have(json_dumps(value, JSON_INDENT(2)));
+    AUTO_FREE char *line = xasprintf("%s\n", text);
+    return file_write(path, line, error);
+}

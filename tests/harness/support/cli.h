@@ -1,0 +1,43 @@
+/* Runs the schedlab that was built beside the tests, as a user would. Everything that these
+ * functions return lasts until the test's process exits, and needs no freeing. */
+#ifndef TESTS_HARNESS_CLI_H
+#define TESTS_HARNESS_CLI_H
+
+#include "support/suite.h"
+#include "util/process.h"
+
+#include <jansson.h>
+#include <string.h>
+
+/* This test's own folder, removed at exit. Its name has a space and a non-ASCII letter. */
+const char *scratch_folder(void);
+const char *scratch_path(const char *name);
+
+/* Writes a file in the scratch folder, making folders on the way, and returns its path. */
+const char *scratch_write(const char *name, const char *text);
+
+/* The path of a file in the source tree, such as "tests/harness/stats/scipy.json". */
+const char *source_path(const char *name);
+
+const char *file_text(const char *path);
+json_t *parsed_json(const char *text);
+
+const char *schedlab_path(void);
+
+/* Runs schedlab in the scratch folder: SCHEDLAB("run", "yield", "--json").status */
+#define SCHEDLAB(...) RUN_PROGRAM(schedlab_path(), __VA_ARGS__)
+
+/* Runs any program there: RUN_PROGRAM("env", "GOMAXPROCS=3", schedlab_path(), "run", "cpu") */
+#define RUN_PROGRAM(...) run_in_scratch((const char *const[]){__VA_ARGS__, NULL})
+struct program_result run_in_scratch(const char *const *argv);
+
+/* Check limits the length of a message, hence the precisions. */
+#define assert_contains(text, part)                                                                \
+    ck_assert_msg(strstr(text, part), "no \"%s\" in:\n%.3000s", part, text)
+#define assert_lacks(text, part)                                                                   \
+    ck_assert_msg(!strstr(text, part), "\"%s\" is in:\n%.3000s", part, text)
+#define assert_status(result, expected)                                                            \
+    ck_assert_msg((result).status == (expected), "exit status %d, not %d:\n%.1500s\n%.1500s",      \
+                  (result).status, expected, (result).out, (result).err)
+
+#endif
