@@ -25,6 +25,9 @@ struct cgroup {
  * "" for this process. */
 void cgroup_find(const char *root, struct cgroup *found);
 
+/* Moves `directory` one level up. False if it is the top already. */
+bool cgroup_parent(const struct cgroup *cgroup, char *directory);
+
 /* The file that holds a cgroup's quota. */
 const char *cgroup_quota_file(enum cgroup_version version);
 

@@ -3,6 +3,7 @@
 #ifndef BENCH_HOST_QUOTA_H
 #define BENCH_HOST_QUOTA_H
 
+#include "host/cgroup.h"
 #include "settings.h"
 
 /* The kernel's least quota is 1 ms, and our period is its default of 100 ms. */
@@ -27,5 +28,8 @@ int64_t quota_throttled_ns(const struct quota *quota);
 
 /* Removes the cgroup; wait first for the processes that joined it. Takes NULL too. */
 void quota_close(struct quota *quota);
+
+/* The cgroup in which quota_open creates its own. False if there is none that would do. */
+bool quota_home(const struct cgroup *cgroup, char home[PATH_MAX]);
 
 #endif
