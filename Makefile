@@ -6,8 +6,11 @@ VERSION := 1.0.0
 .DELETE_ON_ERROR:
 MAKEFLAGS += --no-builtin-rules --no-print-directory
 
-# Build on every core, but take goals such as `clean bench claims` one after another.
-ifeq ($(MAKELEVEL),0)
+# The make that the user started does the set-up and sets the job count for those that it starts.
+# It builds on every core, but takes goals such as `clean bench claims` one after another.
+ifndef SCHEDLAB_MAKE
+export SCHEDLAB_MAKE := running
+OUTERMOST := yes
 MAKEFLAGS += -j$(shell nproc)
 ifneq ($(word 2,$(filter-out build/%,$(MAKECMDGOALS))),)
 .NOTPARALLEL:
@@ -18,9 +21,14 @@ endif
 include make/build.mk
 include $(filter-out make/build.mk,$(sort $(wildcard make/*.mk)))
 
-.PHONY: all clean help
+.PHONY: all programs clean help
 
-all: $(BUILD)/schedlab ## build the command, as build/schedlab
+all: programs ## build the command (build/schedlab), the peers and the library
+	@$(MAKE) VARIANT=shared build/shared/$(SONAME)
+
+# A new make, because which peers can be built depends on what the set-up has just installed.
+programs: setup
+	@$(MAKE) --silent $(BUILD)/schedlab peers
 
 clean: ## remove what was built; results and the data file stay
 	rm -rf build

@@ -48,8 +48,16 @@ CHECK_LIBS = $(shell pkg-config --libs check)
 step = $(if $(V),,@echo '  $(1) $@' && )mkdir -p $(@D) &&
 LINK = $(call step,link) $(CC) -pthread -rdynamic $(VARIANT_FLAGS) $(LDFLAGS) -o $@ $^
 
+ABI_VERSION := $(shell sed -n 's/.*define SL_ABI_VERSION //p' runtime/settings.h)
+SONAME := libschedlab.so.$(ABI_VERSION)
+
+# The command holds the runtime itself, and answers to the library's name: a loaded policy that
+# was linked with -lschedlab then gets this runtime, and not a second one.
 $(BUILD)/schedlab: $(call objects,bench/main.c) $(HARNESS) $(RUNTIME)
-	$(LINK) $(HARNESS_LIBS)
+	$(LINK) -Wl,-soname,$(SONAME) $(HARNESS_LIBS)
+
+$(BUILD)/$(SONAME): $(RUNTIME)
+	$(LINK) -shared -Wl,-soname,$(SONAME) -Wl,--no-undefined $(RUNTIME_LIBS)
 
 $(BUILD)/test-runtime: $(call objects,$(call sources,tests/runtime)) $(TEST_SUPPORT) $(CONTRACT) $(RUNTIME)
 	$(LINK) $(RUNTIME_LIBS) $(CHECK_LIBS)

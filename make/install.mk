@@ -1,0 +1,42 @@
+# Installing, and the source archive. The command finds its files relative to itself, so the
+# layout below PREFIX is fixed and the tree can be moved.
+
+## PREFIX         where to install (default: /usr/local); DESTDIR goes before it
+PREFIX ?= /usr/local
+override export PREFIX := $(value PREFIX)
+override export DESTDIR := $(value DESTDIR)
+ROOT := "$$DESTDIR$$PREFIX"
+
+PUBLIC_HEADERS := runtime/schedlab.h runtime/policy.h runtime/settings.h runtime/counters.h \
+	workloads/workload.h $(wildcard policies/*.h)
+ARCHIVE := schedlab-$(VERSION)
+
+.PHONY: install uninstall dist
+
+install: all ## install the command, library, headers, plot scripts, peers and manual
+	@case "$$PREFIX" in /*) ;; *) echo "PREFIX must start with /, but is '$$PREFIX'" >&2; exit 2;; esac
+	install -D -t $(ROOT)/bin $(BUILD)/schedlab
+	install -D -m 644 -t $(ROOT)/lib build/shared/$(SONAME)
+	ln -sf $(SONAME) $(ROOT)/lib/libschedlab.so
+	install -D -m 644 -t $(ROOT)/include/schedlab $(PUBLIC_HEADERS)
+	install -D -m 644 -t $(ROOT)/share/schedlab/plot plot/*.gp
+	install -D -m 644 -t $(ROOT)/share/schedlab/examples examples/*.c
+	install -D -m 644 -t $(ROOT)/share/man/man1 docs/schedlab.1
+	for peer in $(PEER_PROGRAMS); do \
+		[ ! -e $$peer ] || install -D -t $(ROOT)/libexec/schedlab $$peer || exit; done
+	sh scripts/pkg-config.sh "$$PREFIX" $(VERSION) > $(BUILD)/schedlab.pc
+	install -D -m 644 -t $(ROOT)/lib/pkgconfig $(BUILD)/schedlab.pc
+
+uninstall: ## remove what install put under PREFIX
+	rm -f $(ROOT)/bin/schedlab $(ROOT)/lib/$(SONAME) $(ROOT)/lib/libschedlab.so \
+		$(ROOT)/lib/pkgconfig/schedlab.pc $(ROOT)/share/man/man1/schedlab.1
+	rm -rf $(ROOT)/include/schedlab $(ROOT)/share/schedlab $(ROOT)/libexec/schedlab
+
+# From the folders and not from git, so that an unpacked archive can make the same archive again.
+DISTRIBUTED := Makefile README.md .ci .clang-format .clang-tidy .gitignore bench docs examples make \
+	plot policies runtime scripts tests workloads results/reference
+
+dist: ## make the source archive, build/schedlab-VERSION.tar.gz
+	@mkdir -p build
+	tar -czf build/$(ARCHIVE).tar.gz --sort=name --owner=0 --group=0 --numeric-owner \
+		--transform='s,^,$(ARCHIVE)/,S' $(wildcard $(DISTRIBUTED))

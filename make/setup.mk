@@ -1,0 +1,27 @@
+# Installs what the goals need, in one step before anything is compiled. The groups are those of
+# scripts/setup.sh.
+
+## NO_INSTALL=1   never install a package: print the command and stop
+
+needs_bench := charts
+needs_bench-quick := charts
+needs_bench-full := charts
+needs_bench-peers := charts peers
+needs_dgraph := charts
+needs_claims := charts
+needs_ablation := charts
+needs_tuned := charts
+needs_test := charts check test
+needs_soak := check test
+needs_lint := check peers lint
+needs_format := peers lint
+
+.PHONY: setup
+
+setup:
+ifdef OUTERMOST
+	@sh scripts/setup.sh build $(foreach goal,$(MAKECMDGOALS),$(needs_$(goal)))
+
+$(call objects,$(call sources,runtime policies workloads bench tests)): | setup
+test-models soak lint format: setup
+endif

@@ -1,0 +1,129 @@
+#!/bin/sh
+# Usage: setup.sh GROUP...
+#
+# Finds which packages of the groups are missing and installs them with apt: at once as root, and
+# after asking otherwise. Where it cannot, or with NO_INSTALL=1, it prints the command and fails.
+# It looks for programs and headers, not for packages, so a copy from elsewhere counts too.
+set -eu
+
+missing=
+
+lack() {
+    for package; do
+        case "$missing " in
+        *" $package "*) ;;
+        *) missing="$missing $package" ;;
+        esac
+    done
+}
+
+# program NAME PACKAGE...
+program() {
+    name=$1
+    shift
+    command -v "$name" >/dev/null || lack "$@"
+}
+
+# header FILE PACKAGE...
+header() {
+    name=$1
+    shift
+    # shellcheck disable=SC2086 # the flags are several words
+    [ -e "/usr/include/$name" ] ||
+        printf '#if !__has_include(<%s>)\n#error\n#endif\n' "$name" |
+        ${CC:-cc} ${CPPFLAGS:-} -E - >/dev/null 2>&1 || lack "$@"
+}
+
+clang_has_sanitizers() {
+    [ -e "$(clang -print-resource-dir 2>/dev/null)/include/sanitizer/tsan_interface.h" ] &&
+        ls "$(clang -print-runtime-dir)"/libclang_rt.tsan*.a >/dev/null 2>&1
+}
+
+look_for() {
+    case $1 in
+    build)
+        compiler=${CC:-cc} cxx_compiler=${CXX:-g++}
+        program "${compiler%% *}" gcc
+        program "${cxx_compiler%% *}" g++
+        header stdio.h libc6-dev
+        header benchmark/benchmark.h libbenchmark-dev
+        header jemalloc/jemalloc.h libjemalloc-dev
+        header jansson.h libjansson-dev
+        header liburing.h liburing-dev
+        ;;
+    charts)
+        program gnuplot gnuplot-nox fonts-dejavu-core
+        ;;
+    peers)
+        program go golang-go
+        header boost/fiber/all.hpp libboost-fiber-dev
+        program fio fio
+        ;;
+    check)
+        header check.h check
+        program pkg-config pkg-config
+        ;;
+    test)
+        program clang clang
+        clang_has_sanitizers || lack libclang-rt-dev
+        program spin spin
+        [ -e /usr/share/i18n/locales/de_DE ] || lack locales
+        ;;
+    lint)
+        program clang-format clang-format
+        program clang-tidy clang-tidy
+        ;;
+    *)
+        echo "setup.sh: there is no group '$1'" >&2
+        exit 2
+        ;;
+    esac
+}
+
+find_missing() {
+    missing=
+    for group; do
+        look_for "$group"
+    done
+}
+
+stop() {
+    sudo=
+    [ "$(id -u)" = 0 ] || ! command -v sudo >/dev/null || sudo='sudo '
+    printf '%s Run this%s, then try again:\n\n' "$1" "$([ -n "$sudo" ] || echo ' as root')" >&2
+    printf '    %sapt-get update && %sapt-get install --no-install-recommends%s\n\n' \
+        "$sudo" "$sudo" "$missing" >&2
+    exit 1
+}
+
+user_agrees() {
+    printf 'Install them now, with sudo apt-get? [Y/n] ' >&2
+    read -r answer || return 1
+    case $answer in
+    '' | [Yy] | [Yy][Ee][Ss]) return 0 ;;
+    *) return 1 ;;
+    esac
+}
+
+find_missing "$@"
+[ -n "$missing" ] || exit 0
+echo "These packages are missing:$missing" >&2
+
+[ "${NO_INSTALL:-0}" = 0 ] || stop 'NO_INSTALL is set.'
+command -v apt-get >/dev/null || stop 'This system has no apt, so its own names for them may differ.'
+as_root=
+if [ "$(id -u)" != 0 ]; then
+    command -v sudo >/dev/null || stop 'Installing them needs root, and there is no sudo.'
+    [ -t 0 ] || stop 'There is no terminal on which to ask you.'
+    user_agrees || stop 'Nothing was installed.'
+    as_root=sudo
+fi
+
+# One unreachable source fails the update, while the others may still have all that we need.
+$as_root apt-get update -qq >&2 || true
+# shellcheck disable=SC2086 # the packages are several words
+$as_root env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq --no-install-recommends $missing >&2 || stop 'apt-get failed.'
+
+find_missing "$@"
+[ -z "$missing" ] || stop "Even after apt-get, the files of these were not found:$missing."
