@@ -1,0 +1,76 @@
+#!/bin/sh
+# scripts/setup.sh on a made-up machine: a PATH that lacks gnuplot, and stand-ins for id, sudo and
+# apt-get. Nothing is really installed.
+set -eu
+. tests/package/support.sh
+
+bin=$scratch/bin
+calls=$scratch/calls
+
+stand_in() {
+    printf '#!/bin/sh\n%s\n' "$2" >"$bin/$1"
+    chmod +x "$bin/$1"
+}
+
+# machine USER_ID
+machine() {
+    rm -rf "$bin" "$calls"
+    mkdir "$bin"
+    ln -s "$(command -v env)" "$(command -v ln)" "$bin"
+    stand_in id "echo $1"
+    stand_in sudo "echo sudo >>'$calls'; exec \"\$@\""
+    stand_in apt-get "echo \"\$*\" >>'$calls'; [ \$1 = update ] || ln -s env '$bin/gnuplot'"
+}
+
+set_up() {
+    env PATH="$bin" "$@" /bin/sh scripts/setup.sh charts </dev/null
+}
+
+# script(1) gives the set-up a terminal, on which the answer is typed.
+answering() {
+    echo "$1" | script -qec "env PATH='$bin' /bin/sh scripts/setup.sh charts" /dev/null
+}
+
+machine 0
+exits 0 set_up
+says 'missing: gnuplot-nox'
+holds grep -q 'install -y .* gnuplot-nox' "$calls"
+rm "$calls"
+exits 0 set_up
+holds test ! -s "$output" -a ! -e "$calls"
+
+machine 0
+exits 1 set_up NO_INSTALL=1
+says 'apt-get install --no-install-recommends gnuplot-nox'
+holds test ! -e "$calls"
+
+machine 0
+stand_in apt-get 'exit 100'
+exits 1 set_up
+says 'apt-get failed'
+
+machine 0
+stand_in apt-get 'exit 0'
+exits 1 set_up
+says 'not found: gnuplot-nox'
+
+machine 0
+rm "$bin/apt-get"
+exits 1 set_up
+says 'no apt'
+
+machine 1000
+exits 1 set_up
+says 'sudo apt-get install --no-install-recommends gnuplot-nox'
+exits 1 answering n
+says 'Nothing was installed'
+holds test ! -e "$calls"
+exits 0 answering Y
+holds grep -q sudo "$calls"
+
+machine 1000
+rm "$bin/sudo"
+exits 1 set_up
+says 'as root'
+
+passed
