@@ -15,6 +15,8 @@ void table_cell(struct table *table, const char *format, ...) __attribute__((for
 /* A whole row of cells, ending with NULL. */
 void table_texts(struct table *table, ...) __attribute__((sentinel));
 
+size_t table_body_rows(const struct table *table);
+
 void table_print(const struct table *table, FILE *out);
 void table_print_html(const struct table *table, FILE *out);
 void table_free(struct table *table);

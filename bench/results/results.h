@@ -15,6 +15,8 @@
 
 enum cell_status { CELL_OK, CELL_STARVED, CELL_SKIPPED, CELL_FAILED, CELL_STATUS_COUNT };
 
+const char *cell_status_name(enum cell_status status);
+
 /* The samples of one case. */
 struct cell {
     const char *workload, *policy;
@@ -42,6 +44,8 @@ struct results {
     int default_procs;  /* the default P count where the samples were taken; 0 if unknown */
     double noise_floor; /* the control's gap as a factor, such as 1.03; NaN without a control */
     size_t torn_line;   /* the number of a last line that a crash cut short, or 0 */
+    size_t repeated_lines, first_repeated_line; /* left out: their case and rep came before */
+    const struct cell *control;                 /* the one that gave the noise floor, or NULL */
     struct sample_log *log;
 };
 
@@ -66,10 +70,22 @@ struct curve results_curve(const struct results *results, const char *workload, 
 /* The field in each ok or starved sample that has it. The caller frees `at`. */
 struct values cell_values(const struct cell *cell, const char *field);
 
+/* The field in one of the cell's samples; NaN where cell_values leaves it out. */
+double cell_sample_value(const struct cell *cell, size_t index, const char *field);
+
 struct estimate cell_estimate(const struct cell *cell, const char *field);
 
 /* top / bottom, judged against the noise floor of their folders. */
 struct ratio cell_ratio(const struct cell *top, const struct cell *bottom, const char *field);
+
+/* True for a workload that is judged by its tail latency, and not by its throughput. */
+bool cell_judged_by_p99(const struct cell *cell);
+
+/* How many times better `cell` is than `other`, by whichever of the two judges its workload. */
+struct ratio cell_advantage(const struct cell *cell, const struct cell *other);
+
+/* True if any sample ran to its end. */
+bool cell_measured(const struct cell *cell);
 
 /* True if at least half of the samples that ran to their end starved. */
 bool cell_starved(const struct cell *cell);
@@ -80,6 +96,10 @@ const char *cell_text(const struct cell *cell, const char *field);
 /* True if `spec` is `name`, with or without settings. */
 bool spec_is(const char *spec, const char *name);
 
+bool policy_is_peer(const char *policy);
 bool policy_is_control(const char *policy);
+
+/* The cell that a control measures again; NULL if it is absent, or this is no control. */
+const struct cell *control_twin(const struct cell *control);
 
 #endif

@@ -9,6 +9,9 @@ struct words {
     char text[96];
 };
 
+/* As printf; what does not fit is cut. */
+struct words words_of(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
 /* "3.21x (3.05 to 3.40)", "1.01x (no clear difference)", "1.40x (range 1.20 to 1.90, no verdict)",
  * "starved" or "not measured". */
 struct words ratio_words(struct ratio ratio);
