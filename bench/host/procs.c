@@ -3,17 +3,27 @@
 
 #include "counters.h"
 
+#include <errno.h>
 #include <math.h>
 #include <sched.h>
 
-enum { MOST_CPUS = 8192 }; /* the largest NR_CPUS that Linux can be built with */
-
 int host_cpus(void)
 {
-    cpu_set_t allowed[MOST_CPUS / CPU_SETSIZE];
+    cpu_set_t allowed[HOST_MAX_CPUS / CPU_SETSIZE];
     if (sched_getaffinity(0, sizeof allowed, allowed) != 0)
         return 1;
     return CPU_COUNT_S(sizeof allowed, allowed);
+}
+
+int host_confine(int cpus)
+{
+    cpu_set_t allowed[HOST_MAX_CPUS / CPU_SETSIZE];
+    if (sched_getaffinity(0, sizeof allowed, allowed) != 0)
+        return errno;
+    for (int cpu = 0, kept = 0; cpu < HOST_MAX_CPUS; cpu++)
+        if (CPU_ISSET_S(cpu, sizeof allowed, allowed) && ++kept > cpus)
+            CPU_CLR_S(cpu, sizeof allowed, allowed);
+    return sched_setaffinity(0, sizeof allowed, allowed) == 0 ? 0 : errno;
 }
 
 int procs_for(int cpus, double quota)

@@ -4,8 +4,14 @@
 
 #include "host/cgroup.h"
 
+enum { HOST_MAX_CPUS = 8192 }; /* the largest NR_CPUS that Linux can be built with */
+
 /* The CPUs that this process may run on. */
 int host_cpus(void);
+
+/* Confines the calling thread, and what it starts, to the first `cpus` of those. Returns 0 or an
+ * errno. Join a cgroup first, since that may reset the affinity. */
+int host_confine(int cpus);
 
 /* The rule itself. `quota` is in CPUs; 0 is none. The result is 1 to SL_MAX_PROCS. */
 int procs_for(int cpus, double quota);
