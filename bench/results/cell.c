@@ -75,17 +75,19 @@ struct ratio cell_ratio(const struct cell *top, const struct cell *bottom, const
     return ratio;
 }
 
+const char *cell_sample_text(const struct cell *cell, size_t index, const char *field)
+{
+    uint32_t wanted = log_field(cell->results->log, field, strlen(field));
+    const struct entry *entry = sample_entry(&cell->samples[index], wanted);
+    return entry && entry->is_text ? entry->text : NULL;
+}
+
 const char *cell_text(const struct cell *cell, const char *field)
 {
-    if (!cell)
-        return NULL;
-    uint32_t wanted = log_field(cell->results->log, field, strlen(field));
-    for (size_t i = 0; wanted && i < cell->count; i++) {
-        const struct entry *entry = sample_entry(&cell->samples[i], wanted);
-        if (entry && entry->is_text)
-            return entry->text;
-    }
-    return NULL;
+    const char *text = NULL;
+    for (size_t i = 0; cell && !text && i < cell->count; i++)
+        text = cell_sample_text(cell, i, field);
+    return text;
 }
 
 bool cell_judged_by_p99(const struct cell *cell)

@@ -60,9 +60,10 @@ static uint32_t add_field(struct sample_log *log, const char *path, size_t lengt
     return field;
 }
 
-static const char *keep_text(struct sample_log *log, const json_t *string)
+static const char *keep_text(struct sample_log *log, const json_t *value)
 {
-    const char *text = json_string_value(string);
+    AUTO_FREE char *list = json_is_array(value) ? must_have(json_dumps(value, JSON_COMPACT)) : NULL;
+    const char *text = list ? list : json_string_value(value);
     if (!json_object_get(log->texts, text))
         json_object_set_new_nocheck(log->texts, text, json_null());
     return json_object_iter_key(must_have(json_object_iter_at(log->texts, text)));
@@ -75,7 +76,7 @@ static void flatten(struct sample_log *log, struct logged_sample *sample, json_t
     for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at)) {
         json_t *value = json_object_iter_value(at);
         size_t end = start + json_object_iter_key_len(at);
-        if (end >= MAX_FIELD_PATH || json_is_array(value) || json_is_null(value))
+        if (end >= MAX_FIELD_PATH || json_is_null(value))
             continue;
         memcpy(path + start, json_object_iter_key(at), end - start);
         if (json_is_object(value)) {
@@ -83,7 +84,7 @@ static void flatten(struct sample_log *log, struct logged_sample *sample, json_t
             flatten(log, sample, value, path, end + 1);
             continue;
         }
-        struct entry entry = {.field = add_field(log, path, end), .is_text = json_is_string(value)};
+        struct entry entry = {.field = add_field(log, path, end), .is_text = json_is_string(value) || json_is_array(value)};
         if (entry.is_text)
             entry.text = keep_text(log, value);
         else

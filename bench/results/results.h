@@ -93,6 +93,10 @@ bool cell_starved(const struct cell *cell);
 /* A text of the record, such as "settings.wait", in the first sample that has it; or NULL. */
 const char *cell_text(const struct cell *cell, const char *field);
 
+/* A text in one of the cell's samples, or NULL. A list, such as "latency_histogram", reads as
+ * its JSON, in which every number is a real. */
+const char *cell_sample_text(const struct cell *cell, size_t index, const char *field);
+
 /* True if `spec` is `name`, with or without settings. */
 bool spec_is(const char *spec, const char *name);
 
