@@ -1,0 +1,338 @@
+/* The promises of the contract, each with the program that tries it. */
+#include "trial.h"
+
+#include <sched.h>
+#include <unistd.h>
+
+static void nothing(void *unused)
+{
+    (void)unused;
+}
+
+static void spawn_many(int count, sl_task *task, void *argument)
+{
+    while (count-- > 0)
+        trial_spawn(task, argument);
+}
+
+static void block_for(unsigned microseconds)
+{
+    sl_block_begin();
+    usleep(microseconds);
+    sl_block_end();
+}
+
+/* ---- Exactly once ---- */
+
+static void spawn_children(void *unused)
+{
+    spawn_many(20, nothing, unused);
+}
+
+static void flood_and_nest(void *unused)
+{
+    spawn_many(1000, nothing, unused); /* several times what a ring holds */
+    spawn_many(40, spawn_children, unused);
+}
+
+/* Comes back to the policy for each reason that it can be given. */
+static void pause_in_every_way(void *mutex)
+{
+    for (unsigned round = 0; round < 4; round++) {
+        sl_yield();
+        sl_sleep(20 * SL_US);
+        block_for(round == 0 ? 300 : 0);
+        sl_mutex_lock(mutex);
+        sl_yield();
+        sl_mutex_unlock(mutex);
+        trial_progress();
+    }
+}
+
+static void write_a_byte(void *fd)
+{
+    if (write(*(int *)fd, "x", 1) != 1)
+        trial_fail(CONTRACT_CRASHED, "writing to a pipe failed");
+}
+
+static void read_a_byte(void *fd)
+{
+    char byte;
+    if (sl_read(*(int *)fd, &byte, 1) != 1)
+        trial_fail(CONTRACT_CRASHED, "reading from a pipe failed");
+}
+
+static void pause_and_resume(void *unused)
+{
+    (void)unused;
+    int ends[2];
+    if (pipe(ends) != 0 || sl_net_open(ends[0]) != 0)
+        trial_fail(CONTRACT_CRASHED, "the system refused a pipe");
+    struct sl_mutex mutex = {0};
+    trial_spawn(read_a_byte, &ends[0]);
+    spawn_many(16, pause_in_every_way, &mutex);
+    pause_in_every_way(&mutex);
+    write_a_byte(&ends[1]);
+    trial_join();
+    sl_close(ends[0]);
+    close(ends[1]);
+}
+
+/* ---- The limit on running Gs ---- */
+
+static atomic_int running;
+
+/* The nap is no blocking call: the G keeps its P, so overlaps show even on one CPU. */
+static void count_while_running(void *unused)
+{
+    (void)unused;
+    for (int round = 0; round < 3; round++) {
+        int now = ++running;
+        if (now > trial_running_limit())
+            trial_fail(CONTRACT_TOO_MANY_RUNNING, "%d were running, and the policy declares %d",
+                       now, trial_running_limit());
+        usleep(20);
+        running--;
+        block_for(200);
+        trial_progress();
+    }
+}
+
+static void crowd_the_ps(void *unused)
+{
+    spawn_many(12, count_while_running, unused);
+}
+
+/* ---- Wake-ups ---- */
+
+static void raise_flag(void *flag)
+{
+    *(atomic_bool *)flag = true;
+}
+
+/* The gaps vary, so that spawns meet threads that are searching, about to park, and parked. */
+static void spawn_into_idle_runtime(void)
+{
+    static atomic_bool ran;
+    for (int round = 0; round < 60; round++) {
+        ran = false;
+        trial_spawn(raise_flag, &ran);
+        for (int tries = 0; !ran; tries++) {
+            if (tries > 10000)
+                usleep(20);
+        }
+        int64_t until = sl_now() + (round % 20) * (round % 20) * SL_US / 4;
+        while (sl_now() < until)
+            continue;
+    }
+}
+
+static atomic_int arrived;
+
+/* Has no preemption point, so it returns only if every P gets one of these Gs. */
+static void meet_the_others(void *unused)
+{
+    (void)unused;
+    arrived++;
+    while (arrived < trial_procs())
+        sched_yield();
+}
+
+static void occupy_every_p(void *unused)
+{
+    for (int round = 0; round < 4; round++) {
+        arrived = 0;
+        spawn_many(trial_procs() - 1, meet_the_others, unused);
+        meet_the_others(unused);
+        trial_join();
+    }
+}
+
+static void block_until_child_runs(void *unused)
+{
+    (void)unused;
+    int ends[2];
+    if (pipe(ends) != 0)
+        trial_fail(CONTRACT_CRASHED, "the system refused a pipe");
+    for (int round = 0; round < 4; round++) {
+        trial_spawn(write_a_byte, &ends[1]);
+        char byte;
+        sl_block_begin();
+        ssize_t length = read(ends[0], &byte, 1);
+        sl_block_end();
+        if (length != 1)
+            trial_fail(CONTRACT_CRASHED, "reading from a pipe failed");
+    }
+    trial_join();
+    close(ends[0]);
+    close(ends[1]);
+}
+
+/* ---- Starvation. Rivals keep a P busy until each victim has had its turn. ---- */
+
+static atomic_int victims_left;
+
+static void victim(void *unused)
+{
+    (void)unused;
+    victims_left--;
+}
+
+static void yielding_victim(void *unused)
+{
+    sl_yield();
+    victim(unused);
+}
+
+static void sleeping_victim(void *unused)
+{
+    sl_sleep(100 * SL_US);
+    victim(unused);
+}
+
+static void spawn_victims(void)
+{
+    victims_left = 3;
+    trial_spawn(victim, NULL);
+    trial_spawn(yielding_victim, NULL);
+    trial_spawn(sleeping_victim, NULL);
+}
+
+static bool rival_goes_on(void)
+{
+    trial_rival_turn();
+    return victims_left > 0;
+}
+
+static void yield_against_victims(void *unused)
+{
+    (void)unused;
+    spawn_victims();
+    while (rival_goes_on())
+        sl_yield();
+}
+
+static void echo(void *channels)
+{
+    struct sl_chan **pair = channels;
+    uint64_t value;
+    while (sl_chan_receive(pair[0], &value))
+        sl_chan_send(pair[1], value);
+}
+
+static void ping_pong_against_victims(void *unused)
+{
+    (void)unused;
+    struct sl_chan *pair[2] = {sl_chan_new(0), sl_chan_new(0)};
+    spawn_victims();
+    trial_spawn(echo, pair);
+    for (uint64_t value = 0; rival_goes_on();) {
+        sl_chan_send(pair[0], value);
+        sl_chan_receive(pair[1], &value);
+    }
+    sl_chan_close(pair[0]);
+    trial_join();
+    sl_chan_free(pair[0]);
+    sl_chan_free(pair[1]);
+}
+
+/* Stays out of the ledger, where its endless spawns would count as progress. */
+static void respawn(void *chain)
+{
+    if (rival_goes_on())
+        sl_spawn(respawn, chain);
+    else
+        sl_wait_group_done(chain);
+}
+
+static void respawn_against_victims(void *unused)
+{
+    (void)unused;
+    static struct sl_wait_group chain;
+    sl_wait_group_add(&chain, 1);
+    spawn_victims();
+    respawn(&chain);
+    sl_wait_group_wait(&chain);
+}
+
+static void compute_against_victims(void *unused)
+{
+    (void)unused;
+    spawn_victims();
+    while (rival_goes_on())
+        sl_preempt_check();
+}
+
+/* ---- Resizing ---- */
+
+static void resize(int procs)
+{
+    struct sl_error error;
+    if (!sl_set_procs(procs, NULL, &error))
+        trial_fail(CONTRACT_CRASHED, "%s", error.text);
+}
+
+static atomic_int loaded;
+static atomic_bool shrinking;
+
+/* Waits only briefly, since not every policy spreads Gs over its Ps. */
+static void await_other_loaders(void)
+{
+    int64_t give_up = sl_now() + 2 * SL_MS;
+    for (loaded++; loaded < trial_procs() && sl_now() < give_up;)
+        sched_yield();
+}
+
+/* Holds its P until the shrink starts, so that its children are still queued there. */
+static void load_a_p(void *unused)
+{
+    await_other_loaders();
+    for (int i = 0; i < 200 && !shrinking; i++) {
+        trial_spawn(nothing, unused);
+        if (i >= 8)
+            usleep(20);
+    }
+    sl_sleep(100 * SL_US);
+}
+
+static void shrink_under_load(void *unused)
+{
+    for (int round = 0; round < 4; round++) {
+        loaded = 0;
+        shrinking = false;
+        resize(trial_procs());
+        spawn_many(trial_procs() - 1, load_a_p, unused);
+        await_other_loaders();
+        usleep(200);
+        spawn_many(8, nothing, unused);
+        shrinking = true;
+        resize(1 + round % 2);
+        trial_join(); /* before growing again, which would hide what was left behind */
+    }
+}
+
+const struct trial trials[] = {
+    {"each spawned G runs exactly once", flood_and_nest, .procs = {1, 4, SL_MAX_PROCS},
+     .if_stalled = CONTRACT_LOST},
+    {"a G resumes after a yield, a sleep, a lock, a read and a blocking call", pause_and_resume,
+     .procs = {1, 4}, .if_stalled = CONTRACT_LOST},
+    {"no more Gs run at once than the policy declares", crowd_the_ps, .procs = {1, 3},
+     .if_stalled = CONTRACT_LOST},
+    {"a spawn from outside wakes an idle runtime", .outside = spawn_into_idle_runtime,
+     .procs = {1, 4}, .if_stalled = CONTRACT_LOST},
+    {"no P stays idle while a G waits", occupy_every_p, .procs = {2, 4}, .needs = NEEDS_SHARED_WORK,
+     .if_stalled = CONTRACT_MISSED_WAKE_UP},
+    {"a blocking call does not hold up the Gs behind it", block_until_child_runs, .procs = {1, 2},
+     .if_stalled = CONTRACT_MISSED_WAKE_UP},
+    {"a G that yields starves nobody", yield_against_victims, .procs = {1},
+     .if_stalled = CONTRACT_LOST},
+    {"two Gs that wake each other starve nobody", ping_pong_against_victims, .procs = {1},
+     .if_stalled = CONTRACT_LOST},
+    {"a chain of spawns starves nobody", respawn_against_victims, .procs = {1},
+     .if_stalled = CONTRACT_LOST},
+    {"a long computation starves nobody", compute_against_victims, .procs = {1},
+     .needs = NEEDS_PREEMPTION, .if_stalled = CONTRACT_LOST},
+    {"lowering the P count leaves no G behind", shrink_under_load, .procs = {4},
+     .if_stalled = CONTRACT_LEFT_BEHIND},
+    {0},
+};

@@ -1,0 +1,240 @@
+/* The ledger of a trial's Gs, and the watchdog that says why they stopped. */
+#include "trial.h"
+
+#include <inttypes.h>
+#include <pthread.h>
+#include <stdarg.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+    MAX_GS = 1 << 15, /* in one run */
+    /* The watchdog counts its own naps and not the clock, so a process that is stopped or short
+     * of CPU gets more time. The patience is 100 of the monitor's longest time slices. */
+    NAP_US = 1000,
+    PATIENCE_NAPS = 2000,
+    NUDGE_NAPS = 200,
+};
+
+struct entry {
+    sl_task *task;
+    void *argument;
+    atomic_int starts;
+};
+
+static struct contract_result *report;
+static struct sl_policy_choice choice;
+
+static struct {
+    const struct trial *trial;
+    int procs;
+    struct sl_wait_group unfinished;
+    atomic_uint spawned, finished;
+    _Atomic uint64_t progress, rival_turns;
+    atomic_bool over;
+    struct entry entries[MAX_GS];
+} run;
+
+/* ---- The ledger. Its counts are relaxed, so that they hide no race from a sanitizer. ---- */
+
+void trial_fail(enum contract_verdict verdict, const char *format, ...)
+{
+    static pthread_mutex_t first_only = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&first_only);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(report->detail, sizeof report->detail, format, arguments);
+    va_end(arguments);
+    report->verdict = verdict;
+    _exit(0);
+}
+
+void trial_progress(void)
+{
+    atomic_fetch_add_explicit(&run.progress, 1, memory_order_relaxed);
+}
+
+void trial_rival_turn(void)
+{
+    atomic_fetch_add_explicit(&run.rival_turns, 1, memory_order_relaxed);
+}
+
+int trial_procs(void)
+{
+    return run.procs;
+}
+
+int trial_running_limit(void)
+{
+    return sl_policy_running_limit(&choice, run.procs);
+}
+
+static void run_entry(void *argument)
+{
+    struct entry *entry = argument;
+    if (atomic_fetch_add_explicit(&entry->starts, 1, memory_order_relaxed) > 0)
+        trial_fail(CONTRACT_RUN_TWICE, "G %" PRIu64 " started a second time", sl_g_id());
+    entry->task(entry->argument);
+    atomic_fetch_add_explicit(&run.finished, 1, memory_order_relaxed);
+    trial_progress();
+    sl_wait_group_done(&run.unfinished);
+}
+
+void trial_spawn(sl_task *task, void *argument)
+{
+    unsigned index = atomic_fetch_add_explicit(&run.spawned, 1, memory_order_relaxed);
+    if (index >= MAX_GS)
+        trial_fail(CONTRACT_CRASHED, "the trial spawned more than %d Gs", MAX_GS);
+    struct entry *entry = &run.entries[index];
+    entry->task = task;
+    entry->argument = argument;
+    sl_wait_group_add(&run.unfinished, 1);
+    sl_spawn(run_entry, entry);
+}
+
+void trial_join(void)
+{
+    sl_wait_group_wait(&run.unfinished);
+}
+
+/* ---- The watchdog ---- */
+
+static bool progresses_within(int naps)
+{
+    uint64_t before = run.progress;
+    while (naps-- > 0 && !run.over) {
+        usleep(NAP_US);
+        if (run.progress != before)
+            return true;
+    }
+    return run.over;
+}
+
+static void blame_queued_work(void)
+{
+    int procs = sl_procs();
+    for (int p = procs; p < run.procs; p++) {
+        size_t waiting = choice.policy->queued(p);
+        if (waiting > 0)
+            trial_fail(CONTRACT_LEFT_BEHIND,
+                       "P %d still holds %zu runnable G(s), though the P count is now %d", p,
+                       waiting, procs);
+    }
+    for (int p = 0; p < procs; p++) {
+        size_t waiting = choice.policy->queued(p);
+        if (waiting > 0)
+            trial_fail(CONTRACT_MISSED_WAKE_UP,
+                       "P %d holds %zu runnable G(s), and no thread comes for them", p, waiting);
+    }
+    size_t waiting = choice.policy->queued(SL_NO_P);
+    if (waiting > 0)
+        trial_fail(CONTRACT_MISSED_WAKE_UP,
+                   "the global queue holds %zu runnable G(s), and no thread comes for them",
+                   waiting);
+}
+
+static void nudge(void *unused)
+{
+    (void)unused;
+}
+
+static _Noreturn void explain_stall(uint64_t rival_turns)
+{
+    if (rival_turns > 0)
+        trial_fail(CONTRACT_STARVED,
+                   "a runnable G waited for over %d s, while its rivals had %" PRIu64 " turns",
+                   PATIENCE_NAPS * NAP_US / 1000000, rival_turns);
+    blame_queued_work();
+
+    /* A G that `queued` failed to mention runs as soon as anything wakes a thread. */
+    sl_spawn(nudge, NULL);
+    if (progresses_within(NUDGE_NAPS))
+        trial_fail(CONTRACT_MISSED_WAKE_UP, "a runnable G ran only after an unrelated spawn woke "
+                                            "a thread; queued() had reported no work");
+    trial_fail(run.trial->if_stalled,
+               "%u of %u Gs never finished, though queued() reports no work anywhere",
+               run.spawned - run.finished + 1, run.spawned + 1); /* the first G counts too */
+}
+
+static void watch(void)
+{
+    while (!run.over) {
+        if (progresses_within(PATIENCE_NAPS / 2))
+            continue;
+        uint64_t rival_turns = run.rival_turns;
+        if (!progresses_within(PATIENCE_NAPS / 2))
+            explain_stall(run.rival_turns == rival_turns ? 0 : run.rival_turns);
+    }
+}
+
+/* ---- Running a trial ---- */
+
+static void first_g(void *unused)
+{
+    if (run.trial->inside)
+        run.trial->inside(unused);
+    trial_join();
+    run.over = true;
+}
+
+static void *outside_thread(void *unused)
+{
+    run.trial->outside();
+    sl_wait_group_done(&run.unfinished);
+    return unused;
+}
+
+static void run_once(const struct trial *trial, const char *policy, int procs)
+{
+    memset(&run, 0, sizeof run);
+    run.trial = trial;
+    run.procs = report->procs = procs;
+    bool has_outside = trial->outside != NULL;
+    if (has_outside)
+        sl_wait_group_add(&run.unfinished, 1);
+
+    /* The runtime would call a lost G a deadlock, and exit before the watchdog could look. */
+    sl_outside_begin();
+    struct sl_error error;
+    struct sl_config config = {.policy = policy, .procs = procs, .cpus = procs, .seed = 1};
+    if (!sl_start(&config, first_g, NULL, &error))
+        trial_fail(CONTRACT_CRASHED, "%s", error.text);
+    pthread_t thread;
+    if (has_outside && pthread_create(&thread, NULL, outside_thread, NULL) != 0)
+        trial_fail(CONTRACT_CRASHED, "the system refused a thread");
+    watch();
+    if (has_outside)
+        pthread_join(thread, NULL);
+    sl_outside_end();
+    sl_wait();
+}
+
+/* Ends the process unless the policy makes this promise. `init` has the last word on traits. */
+static void check_needs(const struct trial *trial)
+{
+    const struct sl_policy *policy = choice.policy;
+    struct sl_traits traits = choice.traits;
+    if (!policy->init(&choice.settings, &traits))
+        trial_fail(CONTRACT_CRASHED, "the policy's init failed");
+    if (policy->fini)
+        policy->fini();
+
+    if (trial->needs == NEEDS_PREEMPTION && traits.preempt == SL_PREEMPT_OFF)
+        trial_fail(CONTRACT_NOT_PROMISED, "the policy does not preempt");
+    bool keeps_gs_on_ps = policy->release != NULL;
+    bool steals = policy->steal && !traits.no_stealing;
+    if (trial->needs == NEEDS_SHARED_WORK && keeps_gs_on_ps && !steals)
+        trial_fail(CONTRACT_NOT_PROMISED, "the policy keeps Gs on their P and does not steal");
+}
+
+void trial_run(const struct trial *trial, const char *policy, struct contract_result *result)
+{
+    report = result;
+    struct sl_error error;
+    if (!sl_policy_choose(policy, &choice, &error))
+        trial_fail(CONTRACT_CRASHED, "%s", error.text);
+    check_needs(trial);
+    for (int i = 0; i < TRIAL_MAX_RUNS && trial->procs[i] > 0; i++)
+        run_once(trial, policy, trial->procs[i]);
+    result->verdict = CONTRACT_KEPT;
+}

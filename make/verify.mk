@@ -1,0 +1,36 @@
+# The evidence that the runtime is right, beyond its plain tests: docs/testing.md.
+
+## SOAK_MINUTES   how long soak runs (default: 30)
+## SOAK_SEED      its first seed (default: from the clock)
+SOAK_MINUTES ?= 30
+SOAK_VARIANTS := checked asan tsan
+
+# Debian cannot install jemalloc's development package for two architectures. Its header serves
+# both, and the library is named in full.
+ifeq ($(VARIANT),aarch64)
+RUNTIME_LIBS := -l:libjemalloc.so.2 -luring -lm
+CHECK_LIBS := -lcheck_pic -lsubunit -lm
+endif
+
+# The policies that `schedlab check` must reject.
+BROKEN := $(patsubst tests/broken/%.c,$(BUILD)/broken/%.so,$(wildcard tests/broken/*.c))
+
+$(BUILD)/test-harness: | $(BROKEN)
+
+$(BUILD)/broken/%.so: tests/broken/%.c tests/broken/sound.h $(wildcard runtime/*.h) | setup
+	$(call step,link) $(CC) $(C_DIALECT) $(CFLAGS) $(PREPROCESS) $(HARDENING) $(VARIANT_FLAGS) \
+		-fPIC -shared -o $@ $<
+
+.PHONY: test-models test-aarch64 soak
+
+test-models: ## check the spin models, and that spin rejects their mutants
+	@sh tests/models/check.sh
+
+test-aarch64: ## cross-compile the runtime's tests and run them under qemu-user
+	@$(MAKE) VARIANT=aarch64 build/aarch64/test-runtime
+	TESTS_EMULATED=1 qemu-aarch64 build/aarch64/test-runtime
+
+soak: ## run the stress test for long: plain, under ASan with UBSan, and under TSan
+	@for variant in $(SOAK_VARIANTS); do \
+		$(MAKE) VARIANT=$$variant build/$$variant/test-runtime || exit; done
+	@sh tests/runtime/soak.sh '$(SOAK_MINUTES)' '$(SOAK_SEED)' $(SOAK_VARIANTS:%=build/%/test-runtime)
