@@ -1,0 +1,137 @@
+/* The conclusions of the ablation: what each step gains or costs on each workload. */
+#include "studies/ablation.h"
+
+#include "stats/words.h"
+#include "util/alloc.h"
+
+#include <math.h>
+
+static const struct cell *step_cell(const struct results *results, const char *workload, int procs,
+                                    size_t step)
+{
+    return results_cell(results, workload, ablation_steps[step].policy, procs);
+}
+
+static bool is_cost(struct ratio ratio)
+{
+    return ratio.verdict == RATIO_LOWER || (ratio.verdict == RATIO_STARVED && ratio.value == 0);
+}
+
+struct ablation_walk ablation_walk(const struct results *results, const char *workload, int procs)
+{
+    struct ablation_walk walk = {
+        .gains[0] = {RATIO_MISSING, NAN, NAN, NAN},
+        .total = cell_advantage(step_cell(results, workload, procs, ABLATION_STEP_COUNT - 1),
+                                step_cell(results, workload, procs, 0)),
+    };
+    for (size_t step = 1; step < ABLATION_STEP_COUNT; step++) {
+        struct ratio gain = cell_advantage(step_cell(results, workload, procs, step),
+                                           step_cell(results, workload, procs, step - 1));
+        walk.gains[step] = gain;
+        if (ratio_is_gain(gain) && (!walk.best || gain.value > walk.gains[walk.best].value))
+            walk.best = step;
+        if (is_cost(gain) && (!walk.worst || gain.value < walk.gains[walk.worst].value))
+            walk.worst = step;
+    }
+    return walk;
+}
+
+/* "Starved" alone would not say on which side of the step. */
+static struct words gain_words(struct ratio gain)
+{
+    if (gain.verdict != RATIO_STARVED)
+        return ratio_words(gain);
+    if (isnan(gain.value))
+        return (struct words){"still starved"};
+    return gain.value == 0 ? (struct words){"now starved"} : (struct words){"no longer starved"};
+}
+
+static char *name_step(const struct ablation_walk *walk, size_t step, const char *kind)
+{
+    if (step == 0)
+        return xasprintf("No clear %s.", kind);
+    return xasprintf("Largest %s: %s, %s.", kind, ablation_steps[step].name,
+                     gain_words(walk->gains[step]).text);
+}
+
+static void answer(struct report *report, const char *title, const struct ablation_walk *walk)
+{
+    AUTO_FREE char *gain = name_step(walk, walk->best, "gain");
+    AUTO_FREE char *cost = name_step(walk, walk->worst, "cost");
+    report_answer(report, title, "In all: %s. %s %s", gain_words(walk->total).text, gain, cost);
+}
+
+static void add_panel(struct chart *chart, const char *title, const struct ablation_walk *walk)
+{
+    chart_panel(chart, title, "against the step before", AXIS_LOG | AXIS_RATIO);
+    chart_series(chart, "gain of the step");
+    for (size_t step = 1; step < ABLATION_STEP_COUNT; step++) {
+        struct ratio gain = walk->gains[step];
+        if (gain.verdict == RATIO_STARVED || gain.verdict == RATIO_MISSING)
+            chart_bar(chart, ablation_steps[step].name, NO_ESTIMATE, gain_words(gain).text);
+        else
+            chart_bar(chart, ablation_steps[step].name, estimate_of_ratio(gain),
+                      gain.verdict == RATIO_UNCLEAR ? "unclear" : NULL);
+    }
+}
+
+static struct table *walk_table(const struct results *results, const struct cell *start)
+{
+    struct ablation_walk walk = ablation_walk(results, start->workload, start->procs);
+    bool by_p99 = cell_judged_by_p99(start);
+    struct table *table = table_new();
+    table_row(table);
+    table_cell(table, "%s, P=%d", start->workload, start->procs);
+    table_cell(table, "%s", by_p99 ? "p99" : "ops per second");
+    table_cell(table, "against the step before");
+    for (size_t step = 0; step < ABLATION_STEP_COUNT; step++) {
+        const struct cell *cell = step_cell(results, start->workload, start->procs, step);
+        struct estimate value = cell_estimate(cell, by_p99 ? FIELD_P99 : FIELD_THROUGHPUT);
+        table_texts(table, ablation_steps[step].name,
+                    estimate_words(value, by_p99 ? duration_words : count_words).text,
+                    step ? gain_words(walk.gains[step]).text : "", NULL);
+    }
+    return table;
+}
+
+static struct table *steps_table(void)
+{
+    struct table *table = table_new();
+    table_texts(table, "Step", "Policy", NULL);
+    for (size_t step = 0; step < ABLATION_STEP_COUNT; step++)
+        table_texts(table, ablation_steps[step].name, ablation_steps[step].policy, NULL);
+    return table;
+}
+
+/* A walk starts at each cell of gm. */
+static bool starts_walk(const struct cell *cell)
+{
+    return spec_is(cell->policy, ablation_steps[0].policy);
+}
+
+STUDY_REPORT(ablation)
+{
+    const struct cell *end = results->cells + results->cell_count;
+    struct chart *chart = chart_new(CHART_BARS, "ablation", "From gm to gmp-runnext, step by step");
+    chart_subtitle(chart, "Read each panel downwards. A bar to the right of 1x is a gain.");
+    for (const struct cell *cell = results->cells; cell < end; cell++) {
+        if (!starts_walk(cell))
+            continue;
+        struct ablation_walk walk = ablation_walk(results, cell->workload, cell->procs);
+        AUTO_FREE char *title = xasprintf("%s, P=%d", cell->workload, cell->procs);
+        answer(report, title, &walk);
+        add_panel(chart, title, &walk);
+    }
+    chart_machine(chart, results);
+
+    report_section(report, "What each step gains or costs");
+    report_paragraph(report,
+                     "Each step keeps all the steps before it, so its gain depends on this order: "
+                     "local queues without stealing, for example, can leave Ps idle. Among many "
+                     "steps that change nothing, about 1 in 20 can look clear by chance.");
+    report_chart(report, chart);
+    report_table(report, steps_table());
+    for (const struct cell *cell = results->cells; cell < end; cell++)
+        if (starts_walk(cell))
+            report_table(report, walk_table(results, cell));
+}
