@@ -37,6 +37,6 @@ DISTRIBUTED := Makefile README.md .ci .clang-format .clang-tidy .gitignore bench
 	plot policies runtime scripts tests workloads results/reference
 
 dist: ## make the source archive, build/schedlab-VERSION.tar.gz
-	@mkdir -p build
-	tar -czf build/$(ARCHIVE).tar.gz --sort=name --owner=0 --group=0 --numeric-owner \
+	@mkdir -p $(BUILD)
+	tar -czf $(BUILD)/$(ARCHIVE).tar.gz --sort=name --owner=0 --group=0 --numeric-owner \
 		--transform='s,^,$(ARCHIVE)/,S' $(wildcard $(DISTRIBUTED))

@@ -1,0 +1,111 @@
+#!/bin/sh
+# From the source archive to an outside policy and workload on a chart, as an ordinary user meets
+# it: the source tree deleted, folders with spaces and non-ASCII letters, and a decimal comma.
+set -eu
+. tests/package/support.sh
+
+if [ "${1:-}" != --from ]; then
+    exits 0 make dist BUILD="$scratch"
+    cp -r --parents tests/package "$scratch"
+    cd "$scratch"
+    chmod -R a+rX .
+    as_user=
+    [ "$(id -u)" != 0 ] || as_user='setpriv --reuid=nobody --regid=nogroup --clear-groups'
+    $as_user env -u TMPDIR sh tests/package/install.sh --from "$scratch"/*.tar.gz
+    exit
+fi
+
+export HOME="$scratch/Jürgen Müller"
+unset XDG_CACHE_HOME GOCACHE GOPATH
+prefix="$HOME/meine Werkzeuge"
+mkdir -p "$HOME/Quellen ä" "$HOME/Übung 1" "$scratch/locales"
+
+# ---- Install, and delete the sources ----
+
+cd "$HOME/Quellen ä"
+tar -xzf "$2" --strip-components=1
+exits 0 make install NO_INSTALL=1 PREFIX="$prefix"
+
+exits 0 make install DESTDIR="$HOME/stage 1" PREFIX=/usr
+holds grep -qx 'prefix=/usr' "$HOME/stage 1/usr/lib/pkgconfig/schedlab.pc"
+holds test -x "$HOME/stage 1/usr/bin/schedlab" -a -s "$HOME/stage 1/usr/share/man/man1/schedlab.1"
+exits 0 make uninstall DESTDIR="$HOME/stage 1" PREFIX=/usr
+holds test -z "$(find "$HOME/stage 1" ! -type d -o -name 'schedlab*')"
+
+# The tutorials' commands, with short sweeps, since their figures do not matter here.
+for page in own-policy own-workload; do
+    # shellcheck disable=SC2016 # these are Markdown's backticks
+    sed -n '/^```sh$/,/^```$/{/^```/!p}' "docs/$page.md" |
+        sed 's/^schedlab sweep/& --reps 2 --time 10ms/' >"$scratch/$page.sh"
+done
+cd "$HOME/Übung 1"
+rm -rf "$HOME/Quellen ä"
+
+localedef -i de_DE -f UTF-8 "$scratch/locales/de_DE.UTF-8"
+export LOCPATH="$scratch/locales" LC_ALL=de_DE.UTF-8 LANGUAGE=en
+holds test "$(env printf %.1f 1)" = 1,0
+export PATH="$prefix/bin:$PATH" PKG_CONFIG_PATH="$prefix/lib/pkgconfig"
+
+# ---- The main job ----
+
+exits 0 schedlab sweep --workloads cpu --procs 1,2 --reps 2 --time 10.5ms --out 'erste Messung'
+holds test -s 'erste Messung/report.html' -a -s 'erste Messung/charts/overview.png'
+holds grep -q '"seconds": *0\.0' 'erste Messung/samples.jsonl'
+
+# Each manual entry names a command, and each command has an entry.
+schedlab --help | sed -n 's/^  \([a-z][a-z]*\)  .*/\1/p' | sort >commands
+sed -n 's/^\.SS \([a-z]*\).*/\1/p' "$prefix/share/man/man1/schedlab.1" | sort >entries
+exits 0 diff commands entries
+
+# ---- The tutorials ----
+
+# $(pkg-config ...) cannot carry a space, so they reach the installation through a link.
+ln -s "$prefix" "$scratch/prefix"
+follow() {
+    sed "s|pkg-config|& --define-variable=prefix=$scratch/prefix|" "$scratch/$1.sh" | sh -e
+}
+
+exits 0 follow own-policy
+holds grep -q 'lanes:shared_every=7' results/latest/charts/overview.svg
+exits 0 follow own-workload
+holds grep -q pipeline results/latest/report.html
+holds test "$(grep -c '"status": *"ok"' results/latest/samples.jsonl)" -ge 18
+
+# ---- The headers and the library, with the flags as pkg-config escapes them ----
+
+compile() {
+    eval "cc -Wall -Wextra -Werror \"\$@\" $(pkg-config --cflags --libs schedlab)"
+}
+
+for header in "$prefix"/include/schedlab/*.h; do
+    exits 0 compile -fsyntax-only -x c "$header"
+done
+exits 0 compile "$prefix/share/schedlab/examples/hello.c" -o hello
+exits 0 ./hello
+says 'The sum is 5050.'
+
+# Linking a policy with the library is needless, and must not bring in a second runtime.
+exits 0 compile -shared -fPIC lanes.c -o linked.so
+exits 0 schedlab run pipeline --policy lanes --load linked.so --load pipeline.so --time 10ms
+
+# ---- What must be refused ----
+
+sed 's/\.name = "lanes"/.name = "gmp"/' lanes.c >twin.c
+exits 0 compile -shared -fPIC twin.c -o twin.so
+exits 2 schedlab list --load twin.so
+says "'gmp'"
+
+sed 's/\.name = "pipeline"/.name = "cpu"/' pipeline.c >twin.c
+exits 0 compile -shared -fPIC twin.c -o twin.so
+exits 2 schedlab list --load twin.so
+says "'cpu'"
+
+cp -r "$prefix/include/schedlab" other
+sed -i 's/define SL_ABI_VERSION .*/define SL_ABI_VERSION 999/' other/settings.h
+for example in lanes pipeline; do
+    exits 0 cc -shared -fPIC -Iother $example.c -o other.so
+    exits 2 schedlab list --load other.so
+    says 999
+done
+
+passed
