@@ -3,6 +3,7 @@
 
 #include "cli/load.h"
 #include "util/alloc.h"
+#include "util/interrupt.h"
 
 #include <signal.h>
 #include <stdlib.h>
@@ -132,7 +133,9 @@ int command_dispatch(int argc, char **argv)
     AUTO_FREE char *title = xasprintf("schedlab %s", choice.command->name);
     argv[choice.index] = title;
     enum exit_status status = choice.command->main(argc - choice.index, argv + choice.index);
-    if (fflush(stdout) != 0 || ferror(stdout)) {
+    bool written = fflush(stdout) == 0 && !ferror(stdout);
+    interrupt_pass_on();
+    if (!written) {
         complain("cannot write to standard output");
         return EXIT_FAILURE;
     }

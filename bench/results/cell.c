@@ -26,6 +26,11 @@ double cell_sample_value(const struct cell *cell, size_t index, const char *fiel
     return isfinite(value) ? value : NAN;
 }
 
+int cell_sample_rep(const struct cell *cell, size_t index)
+{
+    return cell->samples[index].rep;
+}
+
 struct values cell_values(const struct cell *cell, const char *field)
 {
     size_t sample_count = cell ? cell->count : 0;

@@ -73,6 +73,8 @@ struct values cell_values(const struct cell *cell, const char *field);
 /* The field in one of the cell's samples; NaN where cell_values leaves it out. */
 double cell_sample_value(const struct cell *cell, size_t index, const char *field);
 
+int cell_sample_rep(const struct cell *cell, size_t index); /* whatever became of the sample */
+
 struct estimate cell_estimate(const struct cell *cell, const char *field);
 
 /* top / bottom, judged against the noise floor of their folders. */

@@ -3,13 +3,14 @@
 #define BENCH_SWEEP_H
 
 #include "sample/sample.h"
+#include "sweep/gbench.h"
 #include "util/status.h"
 
 enum {
     SWEEP_MAX_CASES = 20000,
     SWEEP_MAX_REPS = 1000,
-    SWEEP_MAX_SAMPLES = 1000000, /* cases times repetitions: over two days of 200 ms windows */
-    SWEEP_DEFAULT_REPS = 6,      /* the fewest that give a 95% interval for a median */
+    SWEEP_MAX_SAMPLES = 250000, /* cases times repetitions: about a day of 200 ms windows */
+    SWEEP_DEFAULT_REPS = 6,     /* the fewest that give a 95% interval for a median */
 };
 
 #define SWEEP_MIN_WINDOW_NS SL_MS
@@ -18,15 +19,16 @@ enum {
 
 struct sweep {
     const char *study; /* recorded in run.json, so that a report knows what it shows; or NULL */
+    const char *plan;  /* likewise */
     struct bench_case *cases;
     size_t case_count;
     int reps;                      /* 0 is SWEEP_DEFAULT_REPS */
     struct sample_options options; /* a window of 0 is SWEEP_DEFAULT_WINDOW_NS */
     const char *out; /* NULL makes a new folder under results/ and points `latest` at it */
-    bool resume;
-    bool no_control;        /* otherwise one case is also measured under CONTROL_PREFIX */
-    bool quiet;             /* part of a larger job, which prints its own estimate and progress */
-    char **benchmark_flags; /* --benchmark_..., ending with NULL; or NULL */
+    bool resume; /* finish the sweep in the folder, if it has one, which fills in what is 0 here */
+    bool no_control; /* otherwise one case is also measured under CONTROL_PREFIX */
+    bool quiet;      /* part of a larger job, which prints its own estimate and progress */
+    struct gbench_flags benchmark;
 };
 
 /* Adds a case, unless the sweep has it already. */

@@ -1,0 +1,154 @@
+/* schedlab list: the policies, peers and workloads, with their settings and defaults. */
+#include "cli/command.h"
+#include "policy.h"
+#include "sample/peer.h"
+#include "util/alloc.h"
+
+#include <string.h>
+
+enum { KEY_PROBES = 0x400 };
+
+struct listing {
+    char only[SL_MAX_NAME]; /* or empty */
+    bool probes;
+    const char *heading; /* still to be printed above the next entry */
+    size_t entries;
+};
+
+static error_t parse_list_option(int key, char *text, struct argp_state *state)
+{
+    struct listing *listing = state->input;
+    struct sl_error error;
+    if (key == KEY_PROBES)
+        listing->probes = true;
+    else if (key != ARGP_KEY_ARG || state->arg_num > 0)
+        return ARGP_ERR_UNKNOWN;
+    else if (!sl_spec_name(text, listing->only, &error))
+        argp_error(state, "%s", error.text);
+    return 0;
+}
+
+static const struct argp_option options[] = {
+    {"probes", KEY_PROBES, NULL, 0, "Also the workloads that only 'schedlab claims' uses", 0},
+    {0},
+};
+
+static const struct argp argp = {
+    .options = options,
+    .parser = parse_list_option,
+    .args_doc = "[NAME]",
+    .doc = "Lists the policies, peers and workloads, with the default of each setting. With a "
+           "NAME, it also explains that one's settings and gives their limits.",
+};
+
+static char *setting_with_value(const struct sl_setting_value *item)
+{
+    char value[SL_MAX_VALUE];
+    sl_value_format(&item->about, item->value, value);
+    return xasprintf("%s=%s", item->about.name, value);
+}
+
+static void print_defaults(const struct sl_settings *settings)
+{
+    enum { INDENT = 15, WIDTH = 100 };
+    size_t column = 0;
+    for (size_t i = 0; i < settings->count; i++) {
+        AUTO_FREE char *text = setting_with_value(&settings->items[i]);
+        if (column == 0 || column + 1 + strlen(text) > WIDTH) {
+            printf("\n%*s", INDENT - 1, "");
+            column = INDENT - 1;
+        }
+        column += (size_t)printf(" %s", text);
+    }
+}
+
+static void explain_setting(const struct sl_setting_value *item)
+{
+    const struct sl_setting *about = &item->about;
+    AUTO_FREE char *text = setting_with_value(item);
+    printf("\n    %-22s %s", text, about->help ? about->help : "");
+    if (about->kind == SL_CHOICE) {
+        printf(" (%s)", about->choices);
+        return;
+    }
+    char min[SL_MAX_VALUE];
+    char max[SL_MAX_VALUE];
+    sl_value_format(about, about->min, min);
+    sl_value_format(about, about->max, max);
+    printf(" (%s..%s)", min, max);
+}
+
+static void print_entry(struct listing *listing, const char *name, const char *summary,
+                        const struct sl_settings *settings)
+{
+    bool alone = listing->only[0] != '\0';
+    if (alone && strcmp(name, listing->only) != 0)
+        return;
+    if (listing->heading)
+        printf("%s%s\n", listing->entries > 0 ? "\n" : "", listing->heading);
+    listing->heading = NULL;
+    listing->entries++;
+    printf("  %-12s %s", name, summary);
+    if (!alone)
+        print_defaults(settings);
+    for (size_t i = 0; alone && i < settings->count; i++)
+        explain_setting(&settings->items[i]);
+    putchar('\n');
+}
+
+static void list_policies(struct listing *listing)
+{
+    listing->heading = "Policies:";
+    for (size_t i = 0; sl_policy_at(i); i++) {
+        const struct sl_policy *policy = sl_policy_at(i);
+        struct sl_policy_choice choice;
+        struct sl_error error;
+        if (sl_policy_choose(policy->name, &choice, &error))
+            print_entry(listing, policy->name, policy->summary, &choice.settings);
+        else
+            complain("%s", error.text);
+    }
+}
+
+static void list_peers(struct listing *listing)
+{
+    listing->heading = "Peers, which are chosen like policies:";
+    for (size_t i = 0; peer_at(i); i++) {
+        struct sl_settings settings = {0};
+        sl_settings_declare(&settings, peer_at(i)->settings);
+        print_entry(listing, peer_at(i)->name, peer_at(i)->summary, &settings);
+    }
+}
+
+static void list_workloads(struct listing *listing, bool probes)
+{
+    listing->heading = probes ? "Probes, the workloads of 'schedlab claims':" : "Workloads:";
+    for (size_t i = 0; sl_workload_at(i); i++) {
+        const struct sl_workload *workload = sl_workload_at(i);
+        if (((workload->flags & SL_PROBE) != 0) != probes)
+            continue;
+        struct sl_settings settings = {0};
+        sl_settings_declare(&settings, workload->settings);
+        print_entry(listing, workload->name, workload->summary, &settings);
+    }
+}
+
+static enum exit_status list_main(int argc, char **argv)
+{
+    struct listing listing = {0};
+    command_parse(&argp, argc, argv, &listing);
+    bool alone = listing.only[0] != '\0';
+    list_policies(&listing);
+    list_peers(&listing);
+    list_workloads(&listing, false);
+    if (listing.probes || alone)
+        list_workloads(&listing, true);
+    if (listing.entries == 0)
+        return refuse("nothing is named '%s'; 'schedlab list' shows every name", listing.only);
+    if (!alone)
+        puts("\nChange settings as in blocking:wait=1ms:tasks=512. 'schedlab list NAME' explains "
+             "them.");
+    return EXIT_OK;
+}
+
+COMMAND(list, list_main, "policies and workloads, with their settings and defaults");

@@ -1,0 +1,139 @@
+/* The list of a sweep's cases. */
+#include "sweep/cases.h"
+
+#include "host/procs.h"
+#include "results/results.h"
+#include "sample/peer.h"
+#include "util/alloc.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static bool same_case(const struct bench_case *a, const struct bench_case *b)
+{
+    return a->procs == b->procs && strcmp(a->workload, b->workload) == 0 &&
+           strcmp(a->policy, b->policy) == 0;
+}
+
+bool cases_within_limits(size_t case_count, int reps, struct sl_error *error)
+{
+    if (case_count > SWEEP_MAX_CASES)
+        return sl_fail(error, "%zu cases are over a sweep's limit of %d", case_count,
+                       SWEEP_MAX_CASES);
+    if (case_count * (size_t)reps > SWEEP_MAX_SAMPLES)
+        return sl_fail(error, "%zu cases x %d repetitions are over a sweep's limit of %d samples",
+                       case_count, reps, SWEEP_MAX_SAMPLES);
+    return true;
+}
+
+bool sweep_add(struct sweep *sweep, const char *workload, const char *policy, int procs,
+               struct sl_error *error)
+{
+    struct bench_case made;
+    if (!case_make(workload, policy, procs, &made, error))
+        return false;
+    for (size_t i = 0; i < sweep->case_count; i++)
+        if (same_case(&sweep->cases[i], &made))
+            return true;
+    if (!cases_within_limits(sweep->case_count + 1, 1, error))
+        return false;
+    sweep->cases = array_grow(sweep->cases, sweep->case_count, sizeof made);
+    sweep->cases[sweep->case_count++] = made;
+    return true;
+}
+
+void sweep_free(struct sweep *sweep)
+{
+    free(sweep->cases);
+    sweep->cases = NULL;
+    sweep->case_count = 0;
+}
+
+void cases_apply_defaults(struct sweep *sweep)
+{
+    if (sweep->reps == 0)
+        sweep->reps = SWEEP_DEFAULT_REPS;
+    if (sweep->options.window_ns == 0)
+        sweep->options.window_ns = SWEEP_DEFAULT_WINDOW_NS;
+}
+
+double sweep_expected_seconds(const struct sweep *sweep)
+{
+    struct sweep filled = *sweep;
+    cases_apply_defaults(&filled);
+    double seconds = 0;
+    for (size_t i = 0; i < filled.case_count; i++)
+        seconds += filled.reps * case_expected_seconds(&filled.cases[i], &filled.options);
+    return seconds;
+}
+
+const char **case_names_new(const struct sweep *sweep)
+{
+    const char **names = xcalloc(sweep->case_count + 1, sizeof *names);
+    for (size_t i = 0; i < sweep->case_count; i++) {
+        const struct bench_case *one = &sweep->cases[i];
+        names[i] = xasprintf("%s/%s/P:%d", one->workload, one->policy, one->procs);
+    }
+    return names;
+}
+
+void case_names_free(const char **names)
+{
+    for (const char **name = names; *name; name++)
+        free((char *)*name);
+    free(names);
+}
+
+bool cases_filter(struct sweep *sweep, struct sl_error *error)
+{
+    if (!sweep->benchmark.filter && !sweep->benchmark.list_tests)
+        return true;
+    const char **names = case_names_new(sweep);
+    struct gbench_job job = {
+        .flags = &sweep->benchmark, .names = names, .count = sweep->case_count};
+    AUTO_FREE bool *selected = xcalloc(job.count, sizeof *selected);
+    bool any = gbench_select(&job, selected, error);
+    case_names_free(names);
+
+    sweep->case_count = 0;
+    for (size_t i = 0; i < job.count; i++)
+        if (selected[i])
+            sweep->cases[sweep->case_count++] = sweep->cases[i];
+    return any;
+}
+
+/* The control should be an ordinary case: one that runs, does not starve, and has the noise of
+ * threads that sleep and wake. An earlier wish outweighs all later ones. */
+static unsigned fitness_as_control(const struct bench_case *candidate, int default_procs)
+{
+    struct sl_error why_not;
+    const bool wishes[] = {
+        case_can_run(candidate, &why_not), !strchr(candidate->workload, ':'),
+        !peer_named(candidate->policy),    strcmp(candidate->policy, "gmp-runnext") == 0,
+        candidate->procs == default_procs, spec_is(candidate->workload, "blocking"),
+    };
+    unsigned fitness = 0;
+    for (size_t i = 0; i < COUNT_OF(wishes); i++)
+        fitness = 2 * fitness + wishes[i];
+    return fitness;
+}
+
+bool cases_add_control(struct sweep *sweep, struct sl_error *error)
+{
+    if (sweep->no_control)
+        return true;
+    int default_procs = host_default_procs(sweep->options.cpus, sweep->options.cpu_quota);
+    struct bench_case best = sweep->cases[0];
+    unsigned best_fitness = 0;
+    for (size_t i = 0; i < sweep->case_count; i++) {
+        if (policy_is_control(sweep->cases[i].policy))
+            return true;
+        unsigned fitness = fitness_as_control(&sweep->cases[i], default_procs);
+        if (fitness > best_fitness) {
+            best = sweep->cases[i];
+            best_fitness = fitness;
+        }
+    }
+    AUTO_FREE char *policy = xasprintf(CONTROL_PREFIX "%s", best.policy);
+    return sweep_add(sweep, best.workload, policy, best.procs, error);
+}

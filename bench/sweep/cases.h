@@ -1,0 +1,22 @@
+/* The list of a sweep's cases: their names, the filter, the control and the limits. */
+#ifndef BENCH_SWEEP_CASES_H
+#define BENCH_SWEEP_CASES_H
+
+#include "sweep/sweep.h"
+
+/* Each case's name in Google Benchmark, such as "cpu/gmp/P:4", ending with NULL. */
+const char **case_names_new(const struct sweep *sweep);
+void case_names_free(const char **names);
+
+/* Drops the cases that --benchmark_filter does not select. */
+bool cases_filter(struct sweep *sweep, struct sl_error *error);
+
+/* Adds one case a second time, under CONTROL_PREFIX, unless the sweep has or wants no control. */
+bool cases_add_control(struct sweep *sweep, struct sl_error *error);
+
+/* Fills in the default repetitions and window. */
+void cases_apply_defaults(struct sweep *sweep);
+
+bool cases_within_limits(size_t case_count, int reps, struct sl_error *error);
+
+#endif

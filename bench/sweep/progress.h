@@ -1,0 +1,32 @@
+/* Progress on standard error: a bar with the time left on a terminal, plain lines elsewhere. */
+#ifndef BENCH_SWEEP_PROGRESS_H
+#define BENCH_SWEEP_PROGRESS_H
+
+#include "stats/words.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+
+struct progress {
+    bool quiet;
+    size_t done, total;      /* in samples */
+    double expected_left;    /* seconds, as estimated beforehand */
+    double expected_done;    /* likewise, of the samples that this process ran */
+    double began, last_line; /* on the monotonic clock */
+    bool on_terminal, bar_shown;
+};
+
+/* "40 s", "7 min" or "2.5 h". */
+struct words time_span_words(double seconds);
+
+/* Starts the clock. The caller has set the fields up to `expected_left`. */
+void progress_begin(struct progress *progress);
+
+/* Bracket one sample. */
+void progress_show(struct progress *progress, const char *name);
+void progress_advance(struct progress *progress, double expected_seconds);
+
+/* Takes the bar away, before other output. */
+void progress_clear(struct progress *progress);
+
+#endif

@@ -1,0 +1,47 @@
+/* The command that repeats this run. */
+#include "sweep/repeat.h"
+
+#include "util/alloc.h"
+#include "util/text.h"
+
+#include <stdbool.h>
+#include <stdio.h>
+#include <string.h>
+
+/* Whether `word` gives the option, whose name argp lets users cut short. */
+static bool gives_option(const char *word, const char *option)
+{
+    size_t length = strcspn(word, "=");
+    return length > strlen("--") && strncmp(word, option, length) == 0;
+}
+
+static char *publishable(const char *word, const char *word_before)
+{
+    const char *equals = word[0] == '-' ? strchr(word, '=') : NULL;
+    const char *value = equals ? equals + 1 : word;
+    bool is_filter =
+        equals ? gives_option(word, "--benchmark_filter")
+               : gives_option(word_before, "--benchmark_filter") && !strchr(word_before, '=');
+    bool leaves_folder = value[0] == '/' || value[0] == '~' || strstr(value, "../");
+    if (leaves_folder && !is_filter)
+        return xasprintf("%.*sPATH", (int)(value - word), word);
+    return shell_word(word);
+}
+
+char *repeat_command(const char *const *words)
+{
+    char *command = NULL;
+    size_t size = 0;
+    FILE *out = must_have(open_memstream(&command, &size));
+    fputs("schedlab", out);
+    for (size_t i = 0; words[i]; i++) {
+        if (gives_option(words[i], "--out")) {
+            i += !strchr(words[i], '=') && words[i + 1];
+        } else if (!gives_option(words[i], "--resume")) {
+            AUTO_FREE char *word = publishable(words[i], i > 0 ? words[i - 1] : "");
+            fprintf(out, " %s", word);
+        }
+    }
+    fclose(out);
+    return command;
+}

@@ -1,0 +1,204 @@
+/* Runs a sweep. Google Benchmark chooses the order and calls `measure` for every sample, which
+ * replays it from the log or else runs and logs it. Whatever can refuse the sweep comes first. */
+#include "sweep/sweep.h"
+
+#include "host/machine.h"
+#include "sweep/cases.h"
+#include "sweep/folder.h"
+#include "sweep/journal.h"
+#include "sweep/manifest.h"
+#include "sweep/progress.h"
+#include "sweep/record.h"
+#include "util/alloc.h"
+#include "util/files.h"
+#include "util/interrupt.h"
+#include "util/text.h"
+
+#include <unistd.h>
+
+struct run {
+    struct sweep *sweep;
+    struct results_folder folder;
+    json_t *machine, *resumed_manifest;
+    struct journal *journal;
+    struct sampler *sampler;
+    struct progress progress;
+    const char **names;
+    bool stopped; /* the remaining samples are passed over */
+};
+
+static bool stopped_early;
+
+bool sweep_stopped_early(void)
+{
+    return stopped_early;
+}
+
+/* ---- Before the first sample ---- */
+
+static bool settle_cases(struct run *run, struct sl_error *error)
+{
+    struct sweep *sweep = run->sweep;
+    run->machine = machine_facts(sweep->options.cpus, sweep->options.cpu_quota);
+    if (run->folder.begun) {
+        run->resumed_manifest = manifest_resume(run->folder.path, sweep, run->machine, error);
+        return run->resumed_manifest != NULL;
+    }
+    if (sweep->case_count == 0)
+        return sl_fail(error, "there is no case to measure");
+    cases_apply_defaults(sweep);
+    return cases_add_control(sweep, error) &&
+           cases_within_limits(sweep->case_count, sweep->reps, error);
+}
+
+static void estimate(struct run *run)
+{
+    const struct sweep *sweep = run->sweep;
+    struct progress *progress = &run->progress;
+    *progress = (struct progress){.quiet = sweep->quiet,
+                                  .done = journal_count(run->journal),
+                                  .total = sweep->case_count * (size_t)sweep->reps};
+    for (size_t i = 0; i < sweep->case_count; i++) {
+        double seconds = case_expected_seconds(&sweep->cases[i], &sweep->options);
+        for (int rep = 0; rep < sweep->reps; rep++)
+            progress->expected_left += journal_find(run->journal, i, rep) ? 0 : seconds;
+    }
+    if (sweep->quiet)
+        return;
+    struct words time = time_span_words(progress->expected_left);
+    if (run->folder.begun)
+        fprintf(stderr, "Resuming %s: %zu of %zu samples are left, about %s.\n", run->folder.path,
+                progress->total - progress->done, progress->total, time.text);
+    else
+        fprintf(stderr, "Measuring %zu cases x %d = %zu samples into %s: about %s.\n",
+                sweep->case_count, sweep->reps, progress->total, run->folder.path, time.text);
+}
+
+static bool prepare(struct run *run, struct sl_error *error)
+{
+    struct sweep *sweep = run->sweep;
+    if (!settle_cases(run, error))
+        return false;
+    run->journal = journal_open(run->folder.path, sweep, error);
+    if (!run->journal)
+        return false;
+    estimate(run);
+    run->sampler = sampler_open(&sweep->options, sweep->cases, sweep->case_count, error);
+    if (!run->sampler)
+        return false;
+    if (!run->folder.begun) {
+        if (!manifest_write(run->folder.path, sweep, run->machine, error))
+            return false;
+        if (!sweep->out)
+            folder_mark_latest(run->folder.path);
+    }
+    return manifest_keep_paths(run->folder.path, sweep, error);
+}
+
+/* ---- Sampling ---- */
+
+/* False if the sweep cannot go on. */
+static bool take_sample(struct run *run, size_t index, int rep)
+{
+    const struct bench_case *one = &run->sweep->cases[index];
+    struct sl_error error;
+    if (!journal_reserve(run->journal, &error)) {
+        complain("%s", error.text);
+        return false;
+    }
+    progress_show(&run->progress, run->names[index]);
+    json_auto_t *record = sampler_run(run->sampler, one, rep);
+    progress_advance(&run->progress, case_expected_seconds(one, &run->sweep->options));
+    if (!record)
+        return false;
+    if (record_has_status(record, "failed") && !run->sweep->quiet)
+        complain("%s failed: %s", run->names[index], json_text(record, "message", ""));
+    if (journal_append(run->journal, index, rep, record, &error))
+        return true;
+    complain("%s", error.text);
+    return false;
+}
+
+static struct gbench_sample measure(void *context, size_t index, int rep)
+{
+    struct run *run = context;
+    if (!run->stopped && !journal_find(run->journal, index, rep))
+        run->stopped = interrupted() || !take_sample(run, index, rep);
+    const struct gbench_sample *sample = journal_find(run->journal, index, rep);
+    return sample ? *sample : (struct gbench_sample){0};
+}
+
+/* False if one of Google Benchmark's reports could not be written. */
+static bool measure_all(struct run *run, struct sl_error *error)
+{
+    const struct sweep *sweep = run->sweep;
+    run->names = case_names_new(sweep);
+    struct gbench_job job = {&sweep->benchmark, run->names, sweep->case_count,
+                             sweep->reps,       measure,    run};
+    /* One name for the draft, so that the next attempt replaces what a kill leaves. */
+    AUTO_FREE char *path = path_join(run->folder.path, "benchmark.json");
+    AUTO_FREE char *draft = xasprintf("%s.tmp", path);
+    progress_begin(&run->progress);
+    bool written = gbench_run(&job, draft, error) &&
+                   (rename(draft, path) == 0 || sl_fail(error, "cannot write '%s': %m", path));
+    unlink(draft);
+    case_names_free(run->names);
+    return written;
+}
+
+static void say_how_to_go_on(const struct run *run)
+{
+    AUTO_FREE char *folder = shell_word(run->folder.path);
+    complain("stopped with %zu of %zu samples kept", journal_count(run->journal),
+             run->progress.total);
+    if (!run->sweep->quiet)
+        fprintf(stderr,
+                "  To finish:     schedlab sweep --resume --out %s\n"
+                "  To see those:  schedlab report %s\n",
+                folder, folder);
+}
+
+static enum exit_status sample(struct run *run)
+{
+    struct sl_error error;
+    interrupts_catch();
+    bool written = measure_all(run, &error);
+    interrupts_release();
+    if (!written)
+        complain("%s", error.text);
+    stopped_early = run->stopped || interrupted() || !written;
+    if (stopped_early)
+        say_how_to_go_on(run);
+    else
+        manifest_forget_paths(run->folder.path);
+    return stopped_early || journal_failures(run->journal) > 0 ? EXIT_FAILED_SAMPLE : EXIT_OK;
+}
+
+enum exit_status sweep_run(struct sweep *sweep, char **folder)
+{
+    *folder = NULL;
+    stopped_early = false;
+    struct sl_error error;
+    if (!cases_filter(sweep, &error))
+        return refuse("%s", error.text);
+    if (sweep->benchmark.list_tests)
+        return EXIT_OK;
+    struct run run = {.sweep = sweep};
+    if (!folder_claim(&run.folder, sweep->out, sweep->resume, &error))
+        return refuse("%s", error.text);
+
+    const struct sample_options given = sweep->options;
+    enum exit_status status = prepare(&run, &error) ? sample(&run) : refuse("%s", error.text);
+    if (status != EXIT_WRONG_CALL)
+        *folder = xstrdup(run.folder.path);
+
+    if (run.sampler)
+        sampler_close(run.sampler);
+    journal_close(run.journal);
+    folder_release(&run.folder);
+    sweep->options.file = given.file; /* these two may have been the manifest's */
+    sweep->options.data_dir = given.data_dir;
+    json_decref(run.resumed_manifest);
+    json_decref(run.machine);
+    return status;
+}
