@@ -11,9 +11,10 @@ needs_dgraph := charts
 needs_claims := charts
 needs_ablation := charts
 needs_tuned := charts
-needs_test := charts check test
-needs_soak := check test
-needs_lint := check peers lint
+needs_install := $(if $(DESTDIR),,charts pkg-config)
+needs_test := charts pkg-config test
+needs_soak := pkg-config test
+needs_lint := peers lint
 needs_format := peers lint
 
 .PHONY: setup

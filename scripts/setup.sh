@@ -59,17 +59,18 @@ look_for() {
         header boost/fiber/all.hpp libboost-fiber-dev
         program fio fio
         ;;
-    check)
-        header check.h check
+    pkg-config)
         program pkg-config pkg-config
         ;;
     test)
+        header check.h check
         program clang clang
         clang_has_sanitizers || lack libclang-rt-dev
         program spin spin
         [ -e /usr/share/i18n/locales/de_DE ] || lack locales
         ;;
     lint)
+        header check.h check
         program clang-format clang-format
         program clang-tidy clang-tidy
         ;;
