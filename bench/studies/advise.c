@@ -35,6 +35,11 @@ struct advise_call {
     bool json;
 };
 
+static bool is_described(const struct advise_call *call)
+{
+    return call->of[CPU] || call->of[BLOCK] || call->of[NET] || call->of[READS];
+}
+
 static error_t parse_option(int key, char *text, struct argp_state *state)
 {
     struct advise_call *call = state->input;
@@ -52,7 +57,7 @@ static error_t parse_option(int key, char *text, struct argp_state *state)
     case ARGP_KEY_END:
         if (call->sweep.options.file && call->of[READS] == 0)
             call->of[READS] = 1;
-        if (!call->of[CPU] && !call->of[BLOCK] && !call->of[NET] && !call->of[READS])
+        if (!is_described(call) && !call->sweep.resume)
             argp_error(state, "say what a request does, with --cpu, --block, --net or --file");
         return 0;
     default:
@@ -124,6 +129,8 @@ static bool add_curve(struct advise_call *call, int step, struct sl_error *error
 static bool choose_cases(struct advise_call *call, struct sl_error *error)
 {
     struct sweep *sweep = &call->sweep;
+    if (!is_described(call))
+        return true; /* --resume finds the cases in the folder */
     bool time_was_chosen = sweep->options.window_ns || sweep->reps;
     if (sweep->options.window_ns == 0)
         sweep->options.window_ns = window_for(call->of);

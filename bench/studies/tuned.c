@@ -3,16 +3,16 @@
 
 #include "cli/command.h"
 #include "host/procs.h"
+#include "sweep/folder.h"
 #include "util/alloc.h"
 #include "util/files.h"
 #include "workload.h"
 
-#include <errno.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum { TUNED_REPS = 10, SCOUTING_REPS = 2, KEY_FROM = 0x400 };
 #define SCOUTING_WINDOW_NS (100 * SL_MS)
+#define SCOUTING_FOLDER "scouting" /* inside the study's own */
 
 /* Calls that return at once, slow ones, and ones that alternate with about 20 us of computing. */
 #define BLOCKING_VARIANTS                                                                          \
@@ -139,14 +139,17 @@ static bool add_scouting_cases(const struct tuned_call *call, struct sweep *scou
 }
 
 /* A failed scouting sample only rules out its cell, so it does not fail the study. */
-static enum exit_status scout_into(struct tuned_call *call, const char *scratch)
+static enum exit_status scout(struct tuned_call *call, const char *study_folder)
 {
+    AUTO_FREE char *out = path_join(study_folder, SCOUTING_FOLDER);
     struct sweep scouting = {.reps = SCOUTING_REPS,
                              .options = call->study.sweep.options,
-                             .out = scratch,
+                             .out = out,
+                             .resume = call->study.sweep.resume,
                              .no_control = true};
     if (scouting.options.window_ns == 0)
         scouting.options.window_ns = SCOUTING_WINDOW_NS;
+    fprintf(stderr, "First, scouting for the best tuned cases.\n");
     struct sl_error error;
     AUTO_FREE char *folder = NULL;
     enum exit_status status = add_scouting_cases(call, &scouting, &error)
@@ -158,43 +161,50 @@ static enum exit_status scout_into(struct tuned_call *call, const char *scratch)
     return add_best_cells(call, folder, &error) ? EXIT_OK : refuse("%s", error.text);
 }
 
-static enum exit_status scout(struct tuned_call *call)
+/* The folder is claimed before the scouting, so that a wrong --out is refused at once. */
+static enum exit_status scout_and_measure(struct tuned_call *call)
 {
-    const char *temporary = getenv("TMPDIR");
-    AUTO_FREE char *scratch =
-        path_join(temporary && *temporary ? temporary : P_tmpdir, "schedlab-scouting-XXXXXX");
-    if (!mkdtemp(scratch))
-        return refuse("cannot make %s: %s", scratch, strerror(errno));
-    fprintf(stderr, "First, scouting for the best tuned case of %zu workloads.\n",
-            call->study.workloads.count);
-    enum exit_status status = scout_into(call, scratch);
-    folder_remove(scratch);
-    return status;
+    struct sweep *sweep = &call->study.sweep;
+    struct results_folder folder;
+    struct sl_error error;
+    if (!folder_claim(&folder, sweep->out, sweep->resume, &error))
+        return refuse("%s", error.text);
+    AUTO_FREE char *path = xstrdup(folder.path);
+    enum exit_status status = scout(call, path);
+    folder_release(&folder);
+    if (status != EXIT_OK)
+        return status;
+    if (!sweep->out)
+        folder_mark_latest(path);
+    sweep->out = path;
+    return study_run(sweep);
 }
 
-static enum exit_status choose_cases(struct tuned_call *call)
+static enum exit_status run_study(struct tuned_call *call)
 {
-    struct sl_error error;
+    struct sweep *sweep = &call->study.sweep;
+    if (sweep->resume && folder_can_resume(sweep->out))
+        return study_run(sweep); /* with the cases and repetitions that it recorded */
+    if (sweep->reps == 0)
+        sweep->reps = TUNED_REPS;
     if (call->study.workloads.count == 0)
         add_usual_workloads(&call->study.workloads);
+    struct sl_error error;
     if (!add_adaptive(call, &error) || (call->from && !add_best_cells(call, call->from, &error)))
         return refuse("%s", error.text);
-    return call->study.workloads.count > 0 ? scout(call) : EXIT_OK;
+    return call->study.workloads.count > 0 ? scout_and_measure(call) : study_run(sweep);
 }
 
 static enum exit_status tuned_main(int argc, char **argv)
 {
-    struct tuned_call call = {.study.sweep = {.study = "tuned", .reps = TUNED_REPS}};
+    struct tuned_call call = {.study.sweep.study = "tuned"};
     command_parse(&tuned_argp, argc, argv, &call);
-    struct sweep *sweep = &call.study.sweep;
-    call.default_procs = host_default_procs(sweep->options.cpus, sweep->options.cpu_quota);
-    enum exit_status status = sweep->resume ? EXIT_OK : choose_cases(&call);
+    const struct sample_options *given = &call.study.sweep.options;
+    call.default_procs = host_default_procs(given->cpus, given->cpu_quota);
+    enum exit_status status = run_study(&call);
     word_list_free(&call.study.workloads);
-    if (status != EXIT_OK) {
-        sweep_free(sweep);
-        return status;
-    }
-    return study_run(sweep);
+    sweep_free(&call.study.sweep);
+    return status;
 }
 
 COMMAND(tuned, tuned_main, "adaptive against the best tuned policy on each workload");
