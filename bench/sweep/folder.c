@@ -122,6 +122,15 @@ bool folder_claim(struct results_folder *folder, const char *out, bool resume,
     return false;
 }
 
+bool folder_join(struct results_folder *folder, const char *out, struct sl_error *error)
+{
+    *folder = (struct results_folder){.lock_fd = -1};
+    if (choose_path(folder, out, false, error) && lock(folder, error))
+        return true;
+    folder_release(folder);
+    return false;
+}
+
 void folder_mark_latest(const char *path)
 {
     AUTO_FREE char *temporary = xasprintf(LATEST ".%d.tmp", (int)getpid());

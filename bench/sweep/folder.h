@@ -19,6 +19,9 @@ bool folder_can_resume(const char *out);
 bool folder_claim(struct results_folder *folder, const char *out, bool resume,
                   struct sl_error *error);
 
+/* As folder_claim, for a job that adds files of its own to whatever results `out` holds. */
+bool folder_join(struct results_folder *folder, const char *out, struct sl_error *error);
+
 /* Points results/latest at a folder under results/. A failure costs only a warning. */
 void folder_mark_latest(const char *path);
 
