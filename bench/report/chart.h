@@ -24,6 +24,7 @@ enum axis_flags {
     AXIS_BYTES = 8,    /* ticks read 10 kB, 1 MB */
     AXIS_SHARE = 16,   /* 1 reads 100% */
     AXIS_RATIO = 32,   /* 2 reads 2x; with AXIS_LOG, bars start at 1 */
+    AXIS_SECONDS = 64, /* as AXIS_NS, for values in seconds */
 };
 
 /* `name` becomes the name of the files, once it is made safe. */

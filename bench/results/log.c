@@ -84,7 +84,8 @@ static void flatten(struct sample_log *log, struct logged_sample *sample, json_t
             flatten(log, sample, value, path, end + 1);
             continue;
         }
-        struct entry entry = {.field = add_field(log, path, end), .is_text = json_is_string(value) || json_is_array(value)};
+        struct entry entry = {.field = add_field(log, path, end),
+                              .is_text = json_is_string(value) || json_is_array(value)};
         if (entry.is_text)
             entry.text = keep_text(log, value);
         else

@@ -89,3 +89,26 @@ struct words ratio_words(struct ratio ratio)
         return words_of("%sx (no verdict)", value.text);
     return words_of("%sx (range %s, no verdict)", value.text, range.text);
 }
+
+struct words share_words(double share)
+{
+    if (isnan(share))
+        return words_of("-");
+    return words_of("%.*f%%", fabs(share) < 0.0995 && share != 0 ? 1 : 0, share * 100);
+}
+
+struct words ratio_brief_words(struct ratio ratio)
+{
+    if (ratio.verdict == RATIO_UNCLEAR)
+        return words_of("no clear difference");
+    if (!isfinite(ratio.value) || ratio.verdict == RATIO_STARVED)
+        return ratio_words(ratio);
+    const char *brackets = ratio.verdict == RATIO_TOO_FEW ? "[]" : "()";
+    return words_of("%sx %c%s-%s%c", factor_words(ratio.value).text, brackets[0],
+                    factor_words(ratio.low).text, factor_words(ratio.high).text, brackets[1]);
+}
+
+const char *plural(double count)
+{
+    return count == 1 ? "" : "s";
+}

@@ -1,0 +1,124 @@
+/* Has gnuplot draw a chart in each of its formats, all at once. */
+#include "report/chart/model.h"
+
+#include "util/alloc.h"
+#include "util/files.h"
+#include "util/process.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_NARROW_PANELS = 3 };
+
+static const struct format {
+    const char *name, *folder, *suffix;
+} formats[] = {
+    {"svg", "charts", "svg"},
+    {"png", "charts", "png"},
+    {"narrow", "charts/narrow", "svg"}, /* for phones; not for a chart of many panels */
+};
+
+static bool write_data(const struct chart *chart, const char *folder, struct sl_error *error)
+{
+    AUTO_FREE char *data = path_join(folder, "charts/data");
+    AUTO_FREE char *narrow = path_join(folder, "charts/narrow");
+    AUTO_FREE char *path = xasprintf("%s/%s.dat", data, chart->name);
+    struct atomic_file file;
+    if (!folder_make(data, error) || !folder_make(narrow, error) ||
+        !atomic_file_open(&file, path, error))
+        return false;
+    chart_write_data(chart, file.stream);
+    return atomic_file_commit(&file, error);
+}
+
+/* gnuplot can take a file name for a command, so it sees none that a user chose: it runs in the
+ * results folder and draws on its standard output. */
+static bool start_gnuplot(const struct chart *chart, const char *folder, const char *script,
+                          const struct format *format, struct process *process,
+                          struct sl_error *error)
+{
+    struct program program = {
+        .argv = (const char *const[]){"gnuplot", "-d", "-c", script, ".", chart->name, format->name,
+                                      NULL},
+        .folder = folder,
+        .env = (const char *const[]){"LC_ALL=C.UTF-8", NULL},
+    };
+    return program_start(&program, process, error);
+}
+
+static bool starts_with(const char *text, const char *start)
+{
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
+/* Half of gnuplot's SVG is tabs, empty groups and attributes that repeat the defaults. */
+static void put_lean_svg(const char *svg, FILE *out)
+{
+    static const char defaults[] = " stroke-linecap=\"butt\" stroke-linejoin=\"miter\"";
+    static const char end_of_empty[] = ">\n</g>\n";
+    while (*svg) {
+        const char *tag_end = starts_with(svg, "<g ") ? strchr(svg, '>') : NULL;
+        if (tag_end && starts_with(tag_end, end_of_empty))
+            svg = tag_end + strlen(end_of_empty);
+        else if (starts_with(svg, defaults))
+            svg += strlen(defaults);
+        else if (*svg++ != '\t')
+            putc(svg[-1], out);
+    }
+}
+
+static bool save(const struct program_result *result, const char *path, bool is_svg,
+                 struct sl_error *error)
+{
+    if (result->status != 0 || result->out_size == 0) {
+        size_t length = strlen(result->err);
+        while (length > 0 && result->err[length - 1] == '\n')
+            length--;
+        const char *last_line = memrchr(result->err, '\n', length);
+        last_line = last_line ? last_line + 1 : result->err;
+        return sl_fail(error, "gnuplot ended with status %d: %.*s", result->status,
+                       (int)strcspn(last_line, "\n"), last_line);
+    }
+    struct atomic_file file;
+    if (!atomic_file_open(&file, path, error))
+        return false;
+    if (is_svg)
+        put_lean_svg(result->out, file.stream);
+    else
+        fwrite(result->out, 1, result->out_size, file.stream);
+    return atomic_file_commit(&file, error);
+}
+
+static bool draw_formats(const struct chart *chart, const char *folder, struct sl_error *error)
+{
+    AUTO_FREE char *name = path_join("plot", chart->script);
+    AUTO_FREE char *script = shipped_path(name);
+    if (!script)
+        return sl_fail(error, "cannot find schedlab's own %s", name);
+    struct process processes[COUNT_OF(formats)];
+    size_t wanted = COUNT_OF(formats) - (chart->count > MAX_NARROW_PANELS);
+    size_t started = 0;
+    while (started < wanted &&
+           start_gnuplot(chart, folder, script, &formats[started], &processes[started], error))
+        started++;
+    bool drawn = started == wanted;
+    for (size_t i = 0; i < started; i++) {
+        struct program_result result = program_wait(&processes[i]);
+        AUTO_FREE char *path =
+            xasprintf("%s/%s/%s.%s", folder, formats[i].folder, chart->name, formats[i].suffix);
+        drawn = drawn && save(&result, path, strcmp(formats[i].suffix, "svg") == 0, error);
+        program_result_free(&result);
+    }
+    return drawn;
+}
+
+char *chart_draw(struct chart *chart, const char *folder, struct sl_error *error)
+{
+    if (chart->count == 0)
+        chart_panel(chart, "", "", 0);
+    char *path = NULL;
+    if (write_data(chart, folder, error) && draw_formats(chart, folder, error))
+        path = xasprintf("charts/%s.svg", chart->name);
+    chart_free(chart);
+    return path;
+}

@@ -1,0 +1,110 @@
+/* Collects the blocks of a report. */
+#include "report/document.h"
+
+#include "report/chart/model.h"
+#include "report/escape.h"
+#include "util/alloc.h"
+
+#include <stdlib.h>
+
+__attribute__((format(printf, 5, 0))) static void add_block(struct report *report,
+                                                            enum block_kind kind, unsigned places,
+                                                            const char *label, const char *format,
+                                                            va_list arguments)
+{
+    report->blocks = array_grow(report->blocks, report->count, sizeof *report->blocks);
+    report->blocks[report->count++] = (struct block){
+        .kind = kind,
+        .places = places,
+        .label = label ? plain_format("%s", label) : NULL,
+        .text = plain_vformat(format, arguments),
+    };
+}
+
+void report_add(struct report *report, enum block_kind kind, unsigned places, const char *label,
+                const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    add_block(report, kind, places, label, format, arguments);
+    va_end(arguments);
+}
+
+void report_answer(struct report *report, const char *topic, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    add_block(report, BLOCK_ANSWER, IN_PAGE | IN_SUMMARY, topic, format, arguments);
+    va_end(arguments);
+}
+
+void report_warning(struct report *report, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    add_block(report, BLOCK_WARNING, IN_PAGE | IN_SUMMARY, NULL, format, arguments);
+    va_end(arguments);
+}
+
+void report_paragraph(struct report *report, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    add_block(report, BLOCK_PARAGRAPH, IN_PAGE, NULL, format, arguments);
+    va_end(arguments);
+}
+
+void report_section(struct report *report, const char *title)
+{
+    report_add(report, BLOCK_SECTION, IN_PAGE, NULL, "%s", title);
+}
+
+void report_add_table(struct report *report, unsigned places, struct table *table)
+{
+    report_add(report, BLOCK_TABLE, places, NULL, "%s", "");
+    report->blocks[report->count - 1].table = table;
+}
+
+void report_table(struct report *report, struct table *table)
+{
+    report_add_table(report, IN_PAGE, table);
+}
+
+void report_summary_table(struct report *report, struct table *table)
+{
+    report_add_table(report, IN_PAGE | IN_SUMMARY, table);
+}
+
+void report_chart(struct report *report, struct chart *chart)
+{
+    AUTO_FREE char *title = xstrdup(chart->title);
+    struct sl_error error;
+    AUTO_FREE char *path = chart_draw(chart, report->results->folder, &error);
+    if (path) {
+        report->charts_drawn++;
+        report_add(report, BLOCK_CHART, IN_PAGE, path, "%s", title);
+    } else if (report->charts_lost++ == 0) {
+        report->why_lost = error;
+    }
+}
+
+void report_release(struct report *report)
+{
+    for (size_t i = 0; i < report->count; i++) {
+        free(report->blocks[i].label);
+        free(report->blocks[i].text);
+        table_free(report->blocks[i].table);
+    }
+    free(report->blocks);
+}
+
+void draft_open(struct draft *draft)
+{
+    draft->out = must_have(open_memstream(&draft->text, &draft->size));
+}
+
+char *draft_close(struct draft *draft)
+{
+    fclose(draft->out);
+    return must_have(draft->text);
+}

@@ -1,0 +1,116 @@
+/* Writes benchstat.txt and summary.csv. */
+#include "report/exports.h"
+
+#include "report/escape.h"
+#include "results/json_file.h"
+#include "util/alloc.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <string.h>
+
+/* White space would end a benchmark's name, and a slash would start a new part of it. */
+static void put_name_part(const char *key, const char *name, FILE *out)
+{
+    fprintf(out, "/%s=", key);
+    for (; *name; name++) {
+        if (isgraph((unsigned char)*name) && !strchr("/%", *name))
+            putc(*name, out);
+        else
+            fprintf(out, "%%%02X", (unsigned char)*name);
+    }
+}
+
+static void put_benchmark_line(const struct cell *cell, size_t sample, FILE *out)
+{
+    static const struct {
+        const char *field, *unit;
+        double scale;
+    } extras[] = {
+        {"cpu_seconds/ops", "cpu-ns/op", 1e9},
+        {FIELD_P99, "p99-ns", 1},
+        {"max_rss_bytes", "peak-RSS-bytes", 1},
+    };
+    double throughput = cell_sample_value(cell, sample, FIELD_THROUGHPUT);
+    if (!(throughput > 0))
+        return;
+    fputs("BenchmarkSchedlab", out);
+    put_name_part("workload", cell->workload, out);
+    put_name_part("policy", cell->policy, out);
+    fprintf(out, "/gomaxprocs=%d %.0f %.9g ns/op", cell->procs,
+            fmax(1, cell_sample_value(cell, sample, "ops")), 1e9 / throughput);
+    for (size_t i = 0; i < COUNT_OF(extras); i++) {
+        double value = cell_sample_value(cell, sample, extras[i].field);
+        if (!isnan(value))
+            fprintf(out, " %.9g %s", value * extras[i].scale, extras[i].unit);
+    }
+    putc('\n', out);
+}
+
+void export_benchstat(const struct results *results, FILE *out)
+{
+    const json_t *machine = json_object_get(results->run, "machine");
+    AUTO_FREE char *arch = plain_format("%s", json_text(machine, "arch", "unknown"));
+    AUTO_FREE char *cpu = plain_format("%s", json_text(machine, "cpu_model", "unknown"));
+    fprintf(out, "goos: linux\ngoarch: %s\npkg: schedlab\ncpu: %s\n", arch, cpu);
+    for (size_t i = 0; i < results->cell_count; i++)
+        for (size_t sample = 0; sample < results->cells[i].count; sample++)
+            put_benchmark_line(&results->cells[i], sample, out);
+}
+
+/* The medians that follow the throughput. New columns go at the end. */
+static const struct {
+    const char *heading, *field;
+} medians[] = {
+    {"p50_ns", "latency_ns.p50"},
+    {"p99_ns", FIELD_P99},
+    {"cpu_seconds_per_op", "cpu_seconds/ops"},
+    {"max_rss_bytes", "max_rss_bytes"},
+    {"threads", "counters.threads"},
+    {"context_switches_per_op", "counters.context_switches/ops"},
+    {"steals_per_op", "counters.steals/ops"},
+    {"retakes_per_op", "counters.retakes/ops"},
+    {"contended_locks_per_op", "counters.contended_locks/ops"},
+    {"running_mean", "running.mean"},
+    {"running_peak", "running.peak"},
+    {"device_share", "metrics.device_share"},
+};
+
+static void put_csv_number(double number, FILE *out)
+{
+    putc(',', out);
+    if (!isnan(number))
+        fprintf(out, "%.10g", number);
+}
+
+static void put_csv_row(const struct cell *cell, FILE *out)
+{
+    put_csv(cell->workload, out);
+    putc(',', out);
+    put_csv(cell->policy, out);
+    fprintf(out, ",%d", cell->procs);
+    for (enum cell_status status = 0; status < CELL_STATUS_COUNT; status++)
+        fprintf(out, ",%zu", cell->with[status]);
+    struct estimate throughput = cell_estimate(cell, FIELD_THROUGHPUT);
+    put_csv_number(throughput.median, out);
+    put_csv_number(throughput.low, out);
+    put_csv_number(throughput.high, out);
+    const char *interval = throughput.count < MIN_REPS_FOR_VERDICT ? "range" : "ci95";
+    fprintf(out, ",%s,", throughput.count > 0 ? interval : "");
+    put_csv(cell->message ? cell->message : "", out);
+    for (size_t i = 0; i < COUNT_OF(medians); i++)
+        put_csv_number(cell_estimate(cell, medians[i].field).median, out);
+    putc('\n', out);
+}
+
+void export_csv(const struct results *results, FILE *out)
+{
+    fputs("workload,policy,procs,ok,starved,skipped,failed,"
+          "ops_per_second,ops_per_second_low,ops_per_second_high,interval,message",
+          out);
+    for (size_t i = 0; i < COUNT_OF(medians); i++)
+        fprintf(out, ",%s", medians[i].heading);
+    putc('\n', out);
+    for (size_t i = 0; i < results->cell_count; i++)
+        put_csv_row(&results->cells[i], out);
+}

@@ -1,0 +1,184 @@
+/* The charts against GOMAXPROCS: each workload's own, its causes, and the overview. */
+#include "report/sections/sections.h"
+
+#include "util/alloc.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_OVERVIEW_PANELS = 24 };
+
+/* fio has no Ps: it shows what the device can do. */
+static bool is_ceiling(struct curve curve)
+{
+    return spec_is(curve.cells->policy, "fio");
+}
+
+static void chart_workload(struct chart *chart, const struct workload_view *workload,
+                           const char *field)
+{
+    for (size_t i = 0; i < workload->curve_count && i < MAX_CHARTED_CURVES; i++) {
+        struct curve curve = workload->curves[i];
+        if (!is_ceiling(curve)) {
+            chart_curve(chart, curve.cells->policy, curve, field);
+        } else if (strcmp(field, FIELD_THROUGHPUT) == 0) {
+            double ceiling = cell_estimate(best_of(workload, curve, NULL), field).median;
+            AUTO_FREE char *label = xasprintf("%s, the device's ceiling: %s", curve.cells->policy,
+                                              count_words(ceiling).text);
+            chart_level(chart, ceiling, label);
+        }
+    }
+}
+
+static double peak_running(const struct cell *cell)
+{
+    double peak = 0;
+    for (size_t i = 0; i < cell->count; i++)
+        peak = fmax(peak, cell_sample_value(cell, i, "running.peak"));
+    return peak;
+}
+
+/* A cell at `procs` (0 is any) that ran more Gs at once than P; the default P count's if it did. */
+static const struct cell *lending_cell(struct curve curve, int procs)
+{
+    const struct cell *found = NULL;
+    for (const struct cell *cell = curve.cells; cell < curve.cells + curve.count; cell++) {
+        bool lent = (procs == 0 || cell->procs == procs) && peak_running(cell) > cell->procs;
+        if (lent && (!found || cell->procs == cell->results->default_procs))
+            found = cell;
+    }
+    return found;
+}
+
+void caption_lending(struct chart *chart, const struct survey *survey, int procs)
+{
+    const struct results *results = survey->results;
+    for (size_t p = 0; p < results->policies.count && p < MAX_CHARTED_CURVES; p++) {
+        struct draft list;
+        draft_open(&list);
+        for (size_t i = 0; i < survey->count && i < MAX_CHARTED_WORKLOADS; i++) {
+            const char *name = survey->workloads[i].name;
+            if (lending_cell(results_curve(results, name, results->policies.at[p]), procs))
+                fprintf(list.out, "%s%s", ftell(list.out) > 0 ? ", " : "", name);
+        }
+        AUTO_FREE char *names = draft_close(&list);
+        if (*names)
+            chart_caption(chart, "%s ran more Gs at once than P on %s.", results->policies.at[p],
+                          names);
+    }
+}
+
+static void add_judged_panel(struct chart *chart, const char *title,
+                             const struct workload_view *workload)
+{
+    AUTO_FREE char *label = workload->by_p99 ? xstrdup("p99 latency, lower is better")
+                                             : xasprintf("%s per second", workload->ops);
+    chart_panel(chart, title, label, workload->by_p99 ? AXIS_NS | AXIS_AUTO_LOG : AXIS_AUTO_LOG);
+    chart_workload(chart, workload, workload->field);
+}
+
+static void note_what_differs(struct chart *chart, const struct workload_view *workload)
+{
+    if (workload->from_memory)
+        chart_subtitle(chart, "Up to %s of these reads came from memory, not from the device.",
+                       memory_share_words(workload).text);
+    for (size_t i = 0; i < workload->curve_count && i < MAX_CHARTED_CURVES; i++) {
+        const struct cell *first = workload->curves[i].cells;
+        const struct cell *lent = lending_cell(workload->curves[i], 0);
+        if (lent)
+            chart_subtitle(chart,
+                           "%s ran more Gs at once than P: at P=%d, %s on average and up to %s.",
+                           lent->policy, lent->procs,
+                           count_words(cell_estimate(lent, "running.mean").median).text,
+                           count_words(peak_running(lent)).text);
+        if (cell_text(first, "version"))
+            chart_caption(chart, "%s: %.40s.", first->policy, cell_text(first, "version"));
+        if (first->with[CELL_SKIPPED] == first->count)
+            chart_caption(chart, "%s was skipped at P=%d.", first->policy, first->procs);
+    }
+    if (workload->curve_count > MAX_CHARTED_CURVES)
+        chart_subtitle(chart, "These are the first %d of %zu policies.", MAX_CHARTED_CURVES,
+                       workload->curve_count);
+}
+
+void add_workload_chart(struct report *report, const struct workload_view *workload)
+{
+    const char *measure = workload->by_p99 ? "p99" : "throughput";
+    AUTO_FREE char *name = xasprintf("%s-%s", measure, workload->name);
+    AUTO_FREE char *title = xasprintf("%s: %s against GOMAXPROCS", workload->name,
+                                      workload->by_p99 ? "tail latency" : measure);
+    struct chart *chart = chart_new(CHART_LINES, name, title);
+    if (workload_explanation(workload->name))
+        chart_subtitle(chart, "%s", workload_explanation(workload->name));
+    add_judged_panel(chart, "", workload);
+    chart_machine(chart, report->results);
+    note_what_differs(chart, workload);
+    report_chart(report, chart);
+}
+
+void add_overview(struct report *report, const struct survey *survey)
+{
+    struct chart *chart = chart_new(CHART_LINES, "overview", "Each workload against GOMAXPROCS");
+    if (survey->count > MAX_OVERVIEW_PANELS)
+        chart_subtitle(chart, "These are the first %d of %zu.", MAX_OVERVIEW_PANELS, survey->count);
+    for (size_t i = 0; i < survey->count && i < MAX_OVERVIEW_PANELS; i++) {
+        const struct workload_view *workload = &survey->workloads[i];
+        AUTO_FREE char *title =
+            xasprintf("%s%s", workload->name, workload->from_memory ? " (from memory)" : "");
+        add_judged_panel(chart, title, workload);
+    }
+    caption_lending(chart, survey, 0);
+    chart_machine(chart, survey->results);
+    report_section(report, "Overview");
+    report_chart(report, chart);
+}
+
+static const struct cause {
+    const char *title, *field;
+    const char *label; /* NULL is "per op" */
+    enum axis_flags flags;
+} causes[] = {
+    {"CPU time", "cpu_seconds/ops", NULL, AXIS_SECONDS},
+    {"OS context switches", "counters.context_switches/ops", NULL, 0},
+    {"Threads", "counters.threads", "at the end of a sample", 0},
+    {"Steals", "counters.steals/ops", NULL, 0},
+    {"Retakes", "counters.retakes/ops", NULL, 0},
+    {"Contended locks", "counters.contended_locks/ops", NULL, 0},
+    {"Tail latency", FIELD_P99, "p99", AXIS_NS},
+    {"Memory", "max_rss_bytes", "peak resident", AXIS_BYTES},
+};
+
+/* The largest median of the field; NaN if it was not measured. */
+static double largest_median(const struct workload_view *workload, const char *field)
+{
+    double largest = NAN;
+    for (size_t i = 0; i < workload->curve_count; i++)
+        for (size_t j = 0; j < workload->curves[i].count; j++)
+            largest = fmax(largest, cell_estimate(&workload->curves[i].cells[j], field).median);
+    return largest;
+}
+
+void add_causes(struct report *report, const struct workload_view *workload)
+{
+    AUTO_FREE char *name = xasprintf("causes-%s", workload->name);
+    AUTO_FREE char *title = xasprintf("%s: what lies behind the curves", workload->name);
+    AUTO_FREE char *per_op = xasprintf("per %s", workload->op);
+    struct chart *chart = chart_new(CHART_LINES, name, title);
+    chart_panel(chart, "Throughput", "ops per second", AXIS_AUTO_LOG);
+    chart_workload(chart, workload, FIELD_THROUGHPUT);
+    for (const struct cause *cause = causes; cause < causes + COUNT_OF(causes); cause++) {
+        double largest = largest_median(workload, cause->field);
+        if (largest == 0)
+            chart_subtitle(chart, "%s: 0 in every median.", cause->title);
+        if (largest > 0) {
+            chart_panel(chart, cause->title, cause->label ? cause->label : per_op,
+                        cause->flags | AXIS_AUTO_LOG);
+            chart_workload(chart, workload, cause->field);
+        }
+    }
+    chart_machine(chart, report->results);
+    report_add(report, BLOCK_FOLD, IN_PAGE, NULL, "Causes: CPU time, threads, steals and locks");
+    report_chart(report, chart);
+    report_add(report, BLOCK_FOLD_END, IN_PAGE, NULL, "%s", "");
+}

@@ -1,0 +1,61 @@
+/* The verdicts that `schedlab claims` left in claims.json. */
+#include "report/sections/sections.h"
+
+#include "results/json_file.h"
+#include "util/alloc.h"
+#include "util/files.h"
+
+#include <string.h>
+
+bool load_claims(const char *folder, json_t **claims, struct sl_error *error)
+{
+    AUTO_FREE char *path = path_join(folder, "claims.json");
+    if (!path_exists(path))
+        return true;
+    *claims = json_file_load(path, error);
+    return *claims && (json_is_array(*claims) ||
+                       sl_fail(error, "%s, line 1: the file must hold a list of claims", path));
+}
+
+static size_t count_with(const json_t *claims, const char *verdict)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < json_array_size(claims); i++)
+        count += strcmp(json_text(json_array_get(claims, i), "verdict", ""), verdict) == 0;
+    return count;
+}
+
+static void add_claim(struct report *report, const json_t *claim)
+{
+    const char *statement = json_text(claim, "claim", "");
+    report_add(report, BLOCK_HEADING, IN_PAGE, json_text(claim, "verdict", "unclear"), "%s: %s",
+               json_text(claim, "id", "?"), statement);
+    report_paragraph(report, "%s", json_text(claim, "evidence", ""));
+    if (json_text(claim, "criterion", NULL))
+        report_paragraph(report, "Criterion: %s", json_text(claim, "criterion", ""));
+    if (json_text(claim, "chart", NULL))
+        report_add(report, BLOCK_CHART, IN_PAGE, json_text(claim, "chart", ""), "%s", statement);
+}
+
+void add_claims(struct report *report, const json_t *claims)
+{
+    if (json_array_size(claims) == 0)
+        return;
+    report_answer(report, "Common claims",
+                  "%zu tried. Holds: %zu. Fails: %zu. Unclear: %zu. Cannot be tested here: %zu.",
+                  json_array_size(claims), count_with(claims, "holds"), count_with(claims, "fails"),
+                  count_with(claims, "unclear"), count_with(claims, "untestable"));
+    report_section(report, "Claims");
+    report_paragraph(report, "Each is something that people say about Go's scheduler, tried as an "
+                             "experiment. The verdict is computed from its samples.");
+    struct table *table = table_new();
+    table_texts(table, "id", "verdict", "claim", NULL);
+    for (size_t i = 0; i < json_array_size(claims); i++) {
+        const json_t *claim = json_array_get(claims, i);
+        table_texts(table, json_text(claim, "id", "?"), json_text(claim, "verdict", "unclear"),
+                    json_text(claim, "claim", ""), NULL);
+    }
+    report_add_table(report, IN_PAGE | IN_TABLES, table);
+    for (size_t i = 0; i < json_array_size(claims); i++)
+        add_claim(report, json_array_get(claims, i));
+}

@@ -1,0 +1,280 @@
+/* The three questions of every sweep: GMP against GM, runnext against GMP, and 128 Ps against the
+ * default. The page answers them in sentences, and the summary in a table. */
+#include "report/sections/sections.h"
+
+#include "report/machine.h"
+#include "util/alloc.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MAX_SUMMARY_ROWS = 12, /* with what surrounds them, a screen */
+    MAX_NAMED = 4,         /* workloads that one sentence lists */
+};
+
+struct question {
+    const char *topic, *top, *bottom; /* the last two are policies */
+    int top_procs;                    /* 0 if both sides have the same P count */
+    struct words heading;
+};
+
+/* One workload's answer to a question. */
+struct finding {
+    const struct workload_view *workload;
+    int procs;
+    struct ratio ratio;
+};
+
+static struct finding find(const struct results *results, const struct question *question,
+                           const struct workload_view *workload, int procs)
+{
+    int top_procs = question->top_procs ? question->top_procs : procs;
+    const struct cell *top = results_cell(results, workload->name, question->top, top_procs);
+    const struct cell *bottom = results_cell(results, workload->name, question->bottom, procs);
+    return (struct finding){workload, procs, cell_advantage(top == bottom ? NULL : top, bottom)};
+}
+
+/* 1 if the top side is ahead, -1 if it is behind, and otherwise 0. */
+static int direction(struct ratio ratio)
+{
+    if (ratio.verdict == RATIO_STARVED && !isnan(ratio.value))
+        return ratio.value > 1 ? 1 : -1;
+    return (ratio.verdict == RATIO_HIGHER) - (ratio.verdict == RATIO_LOWER);
+}
+
+static int widest_first(const void *left, const void *right)
+{
+    double a = fabs(log(((const struct finding *)left)->ratio.value));
+    double b = fabs(log(((const struct finding *)right)->ratio.value));
+    return (a < b) - (a > b);
+}
+
+static void put_finding(const struct survey *survey, struct finding finding, FILE *out)
+{
+    fputs(finding.workload->name, out);
+    if (finding.workload->by_p99)
+        fputs("'s p99", out);
+    if (finding.procs != survey->home_procs)
+        fprintf(out, " at P=%d", finding.procs);
+    if (finding.ratio.verdict == RATIO_STARVED)
+        fprintf(out, ", where %s starved", finding.ratio.value > 1 ? "the other" : "it");
+    else
+        fprintf(out, ", %s", ratio_words(finding.ratio).text);
+}
+
+static bool is_gain(struct ratio ratio)
+{
+    return direction(ratio) > 0;
+}
+
+static bool is_loss(struct ratio ratio)
+{
+    return direction(ratio) < 0;
+}
+
+static bool is_unclear(struct ratio ratio)
+{
+    return ratio.verdict == RATIO_UNCLEAR;
+}
+
+static bool is_unjudged(struct ratio ratio)
+{
+    return ratio.verdict == RATIO_TOO_FEW;
+}
+
+static bool is_starved_twice(struct ratio ratio)
+{
+    return ratio.verdict == RATIO_STARVED && isnan(ratio.value);
+}
+
+static const struct clause {
+    bool (*takes)(struct ratio);
+    const char *opening;
+    bool with_figures;
+} clauses[] = {
+    {is_gain, "It is ahead on", true},
+    {is_loss, "It is behind on", true},
+    {is_unclear, "There is no clear difference on", false},
+    {is_unjudged, "There are too few repetitions for a verdict on", true},
+    {is_starved_twice, "Both starved on", false},
+};
+
+static void put_clause(const struct survey *survey, const struct question *question,
+                       const struct clause *clause, FILE *out)
+{
+    AUTO_FREE struct finding *findings = xcalloc(survey->count, sizeof *findings);
+    size_t count = 0;
+    for (const struct workload_view *w = survey->workloads; w < survey->workloads + survey->count;
+         w++) {
+        findings[count] = find(survey->results, question, w, w->home_procs);
+        count += clause->takes(findings[count].ratio);
+    }
+    if (count == 0)
+        return;
+    if (clause->with_figures)
+        qsort(findings, count, sizeof *findings, widest_first);
+    size_t most = clause->with_figures ? MAX_NAMED : MAX_SUMMARY_ROWS;
+    const char *separator = clause->with_figures ? "; " : ", ";
+    fprintf(out, " %s ", clause->opening);
+    for (size_t i = 0; i < count && i < most; i++) {
+        fputs(i > 0 ? separator : "", out);
+        if (clause->with_figures)
+            put_finding(survey, findings[i], out);
+        else
+            fputs(findings[i].workload->name, out);
+    }
+    if (count > most)
+        fprintf(out, "%sand %zu more", separator, count - most);
+    putc('.', out);
+}
+
+/* The largest clear gain at any P count; its `workload` is NULL if there is none. */
+static struct finding widest_gain(const struct survey *survey, const struct question *question)
+{
+    struct finding widest = {.ratio.value = 1};
+    for (size_t i = 0; i < survey->count && !question->top_procs; i++) {
+        struct curve curve =
+            results_curve(survey->results, survey->workloads[i].name, question->top);
+        for (size_t j = 0; j < curve.count; j++) {
+            struct finding finding =
+                find(survey->results, question, &survey->workloads[i], curve.cells[j].procs);
+            if (finding.ratio.verdict == RATIO_HIGHER && finding.ratio.value > widest.ratio.value)
+                widest = finding;
+        }
+    }
+    return widest;
+}
+
+static void add_answer(struct report *report, const struct survey *survey,
+                       const struct question *question)
+{
+    struct draft draft;
+    draft_open(&draft);
+    struct words home = procs_words(survey, survey->home_procs);
+    if (question->top_procs)
+        fprintf(draft.out, "Under %s, P=%d is set against %s.", question->top, question->top_procs,
+                home.text);
+    else
+        fprintf(draft.out, "At %s, %s is set against %s.", home.text, question->top,
+                question->bottom);
+    for (size_t i = 0; i < COUNT_OF(clauses); i++)
+        put_clause(survey, question, &clauses[i], draft.out);
+    AUTO_FREE char *text = draft_close(&draft);
+
+    struct finding widest = widest_gain(survey, question);
+    if (!widest.workload) {
+        report_add(report, BLOCK_ANSWER, IN_PAGE, question->topic, "%s", text);
+        return;
+    }
+    AUTO_FREE char *gain = xasprintf("%s on %s at P=%d", ratio_words(widest.ratio).text,
+                                     widest.workload->name, widest.procs);
+    report_add(report, BLOCK_ANSWER, IN_PAGE, question->topic,
+               "%s Its largest gain at any P count is %s.", text, gain);
+    report_add(report, BLOCK_ANSWER, IN_SUMMARY, question->topic, "up to %s.", gain);
+}
+
+static bool can_answer(const struct survey *survey, const struct question *question)
+{
+    for (const struct workload_view *w = survey->workloads; w < survey->workloads + survey->count;
+         w++)
+        if (find(survey->results, question, w, w->home_procs).ratio.verdict != RATIO_MISSING)
+            return true;
+    return false;
+}
+
+static void add_best_cell(struct table *table, const struct workload_view *workload)
+{
+    const struct cell *best = NULL;
+    for (size_t i = 0; i < workload->curve_count; i++)
+        best = best_of(workload, workload->curves[i], best);
+    if (best)
+        table_cell(table, "%s%s: %s, P=%d",
+                   workload->unit(cell_estimate(best, workload->field).median).text,
+                   workload->by_p99 ? "" : "/s", best->policy, best->procs);
+    else
+        table_cell(table, "none");
+}
+
+struct questions {
+    struct question at[3];
+    size_t count;
+};
+
+/* Where the sweep cannot answer every question, the room goes to each workload's best result. */
+static struct table *ratio_table(const struct survey *survey, const struct questions *asked,
+                                 size_t most_rows, struct words (*words)(struct ratio))
+{
+    bool with_best = asked->count < COUNT_OF(asked->at);
+    struct table *table = table_new();
+    table_texts(table, "workload", NULL);
+    for (size_t q = 0; q < asked->count; q++)
+        table_cell(table, "%s", asked->at[q].heading.text);
+    if (with_best)
+        table_cell(table, "best median");
+    size_t variants = 0;
+    for (size_t i = 0; i < survey->count; i++)
+        variants += strchr(survey->workloads[i].name, ':') != NULL;
+    size_t plain = survey->count - variants;
+    size_t room_for_variants = most_rows > plain ? most_rows - plain : 0;
+    for (size_t i = 0; i < survey->count && table_body_rows(table) < most_rows; i++) {
+        const struct workload_view *w = &survey->workloads[i];
+        if (strchr(w->name, ':') && room_for_variants == 0)
+            continue;
+        room_for_variants -= strchr(w->name, ':') != NULL;
+        struct words elsewhere = words_of(", P=%d", w->home_procs);
+        table_row(table);
+        table_cell(table, "%s%s%s", w->name, w->by_p99 ? " (p99)" : "",
+                   w->home_procs == survey->home_procs ? "" : elsewhere.text);
+        for (size_t q = 0; q < asked->count; q++) {
+            struct ratio ratio = find(survey->results, &asked->at[q], w, w->home_procs).ratio;
+            table_cell(table, "%s", ratio.verdict == RATIO_MISSING ? "-" : words(ratio).text);
+        }
+        if (with_best)
+            add_best_cell(table, w);
+    }
+    return table;
+}
+
+static void add_tables(struct report *report, const struct survey *survey,
+                       const struct questions *asked)
+{
+    struct words home = procs_words(survey, survey->home_procs);
+    struct rep_range reps = rep_range_of(survey->results);
+    const char *spread = reps.least >= MIN_REPS_FOR_VERDICT ? "(95% interval)"
+                         : reps.most < MIN_REPS_FOR_VERDICT ? "[range; no verdict]"
+                                                            : "(95% interval) or [range]";
+    if (asked->count > 0)
+        report_add(report, BLOCK_PARAGRAPH, IN_SUMMARY, NULL,
+                   "Times as fast at %s, with %s:", home.text, spread);
+    report_add_table(report, IN_SUMMARY,
+                     ratio_table(survey, asked, MAX_SUMMARY_ROWS, ratio_brief_words));
+    if (survey->count > MAX_SUMMARY_ROWS)
+        report_add(report, BLOCK_PARAGRAPH, IN_SUMMARY, NULL, "The report has all %zu workloads.",
+                   survey->count);
+    report_section(report, "The answers in figures");
+    report_paragraph(report,
+                     "A ratio says how many times as fast the first side is, at %s. For a "
+                     "workload that is judged by its p99 latency, it says how many times lower "
+                     "that is. So above 1x is always better.",
+                     home.text);
+    report_table(report, ratio_table(survey, asked, survey->count, ratio_words));
+}
+
+void add_comparisons(struct report *report, const struct survey *survey)
+{
+    const struct question all[] = {
+        {"GMP against GM", "gmp", "gm", 0, words_of("gmp / gm")},
+        {"runnext against GMP", "gmp-runnext", "gmp", 0, words_of("gmp-runnext / gmp")},
+        {"128 Ps against the default", survey->model, survey->model, DGRAPH_PROCS,
+         words_of("%.24s, P=%d / %d", survey->model, DGRAPH_PROCS, survey->home_procs)},
+    };
+    struct questions asked = {.count = 0};
+    for (size_t i = 0; i < COUNT_OF(all); i++)
+        if (can_answer(survey, &all[i]))
+            asked.at[asked.count++] = all[i];
+    add_tables(report, survey, &asked);
+    for (size_t i = 0; i < asked.count; i++)
+        add_answer(report, survey, &asked.at[i]);
+}

@@ -1,0 +1,122 @@
+/* Arranges the results by workload, and picks the P count and the policy that a report speaks of.
+ */
+#include "report/sections/sections.h"
+
+#include "util/alloc.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Whichever of the two is nearer to the default P count, on a logarithmic scale. */
+static int nearer_home(const struct results *results, int so_far, int procs)
+{
+    double home = results->default_procs > 0 ? results->default_procs : 1;
+    return so_far == 0 || fabs(log(procs / home)) < fabs(log(so_far / home)) ? procs : so_far;
+}
+
+static void add_cell(struct workload_view *workload, const struct cell *cell)
+{
+    size_t count = workload->curve_count;
+    if (count == 0 || workload->curves[count - 1].cells->policy != cell->policy) {
+        workload->curves = array_grow(workload->curves, count, sizeof *workload->curves);
+        workload->curves[workload->curve_count++] = (struct curve){cell, 0};
+    }
+    workload->curves[workload->curve_count - 1].count++;
+    workload->home_procs = nearer_home(cell->results, workload->home_procs, cell->procs);
+
+    double share = cell_estimate(cell, "metrics.device_share").median;
+    if (share <
+        fmin(LOW_DEVICE_SHARE, cell_estimate(workload->from_memory, "metrics.device_share").median))
+        workload->from_memory = cell;
+}
+
+static char *plural_of(const char *noun)
+{
+    size_t length = strlen(noun);
+    if (strcmp(noun, "child") == 0)
+        return xstrdup("children");
+    bool hisses = length >= 2 && (noun[length - 1] == 's' || strcmp(noun + length - 2, "ch") == 0);
+    return xasprintf("%s%s", noun, hisses ? "es" : "s");
+}
+
+static struct workload_view start_view(const struct cell *cell)
+{
+    const char *op = cell_text(cell, "op");
+    bool by_p99 = cell_judged_by_p99(cell);
+    return (struct workload_view){
+        .name = cell->workload,
+        .op = op ? op : "op",
+        .ops = plural_of(op ? op : "op"),
+        .by_p99 = by_p99,
+        .field = by_p99 ? FIELD_P99 : FIELD_THROUGHPUT,
+        .unit = by_p99 ? duration_words : count_words,
+    };
+}
+
+static const char *model_policy(const struct results *results)
+{
+    static const char *const by_preference[] = {"gmp-runnext", "go", "gmp"};
+    for (size_t i = 0; i < COUNT_OF(by_preference); i++)
+        for (size_t j = 0; j < results->policies.count; j++)
+            if (strcmp(results->policies.at[j], by_preference[i]) == 0)
+                return by_preference[i];
+    return results->policies.count > 0 ? results->policies.at[0] : "";
+}
+
+struct survey survey_of(const struct results *results)
+{
+    struct survey survey = {
+        .results = results,
+        .workloads = xcalloc(results->workloads.count + 1, sizeof *survey.workloads),
+        .model = model_policy(results),
+    };
+    for (size_t i = 0; i < results->cell_count; i++) {
+        const struct cell *cell = &results->cells[i];
+        if (policy_is_control(cell->policy))
+            continue;
+        if (survey.count == 0 || survey.workloads[survey.count - 1].name != cell->workload)
+            survey.workloads[survey.count++] = start_view(cell);
+        add_cell(&survey.workloads[survey.count - 1], cell);
+        survey.home_procs = nearer_home(results, survey.home_procs, cell->procs);
+    }
+    return survey;
+}
+
+void survey_release(struct survey *survey)
+{
+    for (size_t i = 0; i < survey->count; i++) {
+        free(survey->workloads[i].curves);
+        free(survey->workloads[i].ops);
+    }
+    free(survey->workloads);
+}
+
+bool cell_beats(const struct workload_view *workload, const struct cell *a, const struct cell *b)
+{
+    double ours = cell_estimate(a, workload->field).median;
+    double theirs = cell_estimate(b, workload->field).median;
+    if (isnan(ours) || cell_starved(a))
+        return false;
+    return isnan(theirs) || (workload->by_p99 ? ours < theirs : ours > theirs);
+}
+
+const struct cell *best_of(const struct workload_view *workload, struct curve curve,
+                           const struct cell *best)
+{
+    for (size_t i = 0; i < curve.count; i++)
+        if (cell_beats(workload, &curve.cells[i], best))
+            best = &curve.cells[i];
+    return best;
+}
+
+struct words procs_words(const struct survey *survey, int procs)
+{
+    return words_of("P=%d%s", procs,
+                    procs == survey->results->default_procs ? " (the default)" : "");
+}
+
+struct words memory_share_words(const struct workload_view *workload)
+{
+    return share_words(1 - cell_estimate(workload->from_memory, "metrics.device_share").median);
+}

@@ -1,0 +1,160 @@
+/* What a reader must know before trusting the figures, the gravest first. */
+#include "report/sections/sections.h"
+
+#include "report/machine.h"
+#include "results/json_file.h"
+#include "util/alloc.h"
+
+#include <math.h>
+#include <string.h>
+
+/* These three limits are guesses. */
+#define BUSY_SHARE 0.15      /* of our CPUs, used by other work at the start */
+#define HIGH_NOISE 1.10      /* the control's gap */
+#define THROTTLED_SHARE 0.01 /* of a sample's time */
+
+enum { MAX_TROUBLE_ROWS = 200 };
+
+static void warn_of_charts(struct report *report)
+{
+    if (report->charts_lost > 0)
+        report_warning(report,
+                       "%zu chart%s could not be drawn (%s). With gnuplot installed (Debian: "
+                       "gnuplot-nox), `schedlab report` on this folder draws them.",
+                       report->charts_lost, plural((double)report->charts_lost),
+                       report->why_lost.text);
+}
+
+static void warn_of_status(struct report *report, enum cell_status status)
+{
+    const struct results *results = report->results;
+    const struct cell *first = NULL;
+    size_t samples = 0;
+    for (size_t i = 0; i < results->cell_count; i++) {
+        samples += results->cells[i].with[status];
+        if (!first && samples > 0)
+            first = &results->cells[i];
+    }
+    if (!first)
+        return;
+    const char *message = status == CELL_STARVED ? NULL : first->message;
+    /* Starving is a result, and not a fault of the run. */
+    report_add(report, status == CELL_STARVED ? BLOCK_PARAGRAPH : BLOCK_WARNING,
+               status == CELL_STARVED ? IN_SUMMARY : IN_PAGE | IN_SUMMARY, NULL,
+               "%zu sample%s %s%s %s under %s at P=%d%s%.200s", samples, plural((double)samples),
+               cell_status_name(status), samples > first->with[status] ? ", such as" : ":",
+               first->workload, first->policy, first->procs, message ? ": " : ".",
+               message ? message : "");
+}
+
+static void add_trouble_table(struct report *report)
+{
+    const struct results *results = report->results;
+    struct table *table = table_new();
+    table_texts(table, "workload", "policy", "P", "samples", "message", NULL);
+    for (const struct cell *cell = results->cells; cell < results->cells + results->cell_count;
+         cell++) {
+        for (enum cell_status status = CELL_STARVED; status < CELL_STATUS_COUNT; status++) {
+            if (cell->with[status] == 0 || table_body_rows(table) == MAX_TROUBLE_ROWS)
+                continue;
+            table_texts(table, cell->workload, cell->policy, words_of("%d", cell->procs).text,
+                        NULL);
+            table_cell(table, "%zu of %zu %s", cell->with[status], cell->count,
+                       cell_status_name(status));
+            table_cell(table, "%.300s",
+                       cell->message && status != CELL_STARVED ? cell->message : "");
+        }
+    }
+    if (table_body_rows(table) == 0) {
+        table_free(table);
+        return;
+    }
+    report_section(report, "Samples with no figure");
+    report_add(report, BLOCK_PARAGRAPH, IN_PAGE | IN_TABLES, NULL,
+               "Starved, skipped and failed samples%s:",
+               table_body_rows(table) == MAX_TROUBLE_ROWS ? " (the first; summary.csv has all)"
+                                                          : "");
+    report_add_table(report, IN_PAGE | IN_TABLES, table);
+}
+
+static void warn_of_log(struct report *report, bool has_claims)
+{
+    const struct results *results = report->results;
+    if (results->torn_line > 0)
+        report_warning(report,
+                       "samples.jsonl, line %zu: the last line is cut short, as after a "
+                       "crash, and is left out.",
+                       results->torn_line);
+    if (results->repeated_lines > 0)
+        report_warning(report,
+                       "samples.jsonl, line %zu: an earlier line has the same case and rep. Such "
+                       "lines are left out (%zu in all).",
+                       results->first_repeated_line, results->repeated_lines);
+    double planned = (double)json_array_size(json_object_get(results->run, "cases")) *
+                     json_figure(json_object_get(results->run, "options"), "reps");
+    if ((double)results->sample_count < planned)
+        report_warning(report,
+                       "The run is unfinished: %zu of %.0f samples. The same command with "
+                       "--resume finishes it.",
+                       results->sample_count, planned);
+    else if (results->sample_count == 0 && !has_claims)
+        report_warning(report, "The folder holds no samples.");
+}
+
+static void warn_of_memory_reads(struct report *report, const struct workload_view *workload)
+{
+    if (workload->from_memory)
+        report_warning(report,
+                       "Up to %s of the reads of %s came from memory, not from the device, so its "
+                       "figures are not the disk's.",
+                       memory_share_words(workload).text, workload->name);
+    const char *note = cell_text(workload->curves[0].cells, "note");
+    if (note && strstr(note, "direct reads"))
+        report_warning(report, "%s: %.*s.", workload->name, (int)strcspn(note, "."), note);
+}
+
+static void warn_of_conditions(struct report *report)
+{
+    const struct results *results = report->results;
+    size_t throttled = 0;
+    size_t unsettled = 0;
+    for (size_t i = 0; i < results->cell_count; i++) {
+        const struct cell *cell = &results->cells[i];
+        throttled += cell_estimate(cell, "throttled_seconds/seconds").high > THROTTLED_SHARE;
+        unsettled += cell_estimate(cell, "settled").median < 0.5;
+    }
+    double busy = json_figure(json_object_get(results->run, "machine"), "busy");
+    if (busy > BUSY_SHARE)
+        report_warning(report, "The machine was busy: other work used %s of the CPUs at the start.",
+                       share_words(busy).text);
+    if (throttled > 0)
+        report_warning(report, "A CPU quota throttled %zu of the %zu cases.", throttled,
+                       results->cell_count);
+    if (results->noise_floor > HIGH_NOISE)
+        report_warning(report, "The run was noisy: gaps under %s are not called differences.",
+                       share_words(results->noise_floor - 1).text);
+    struct rep_range reps = rep_range_of(results);
+    if (reps.most > 0 && reps.least < MIN_REPS_FOR_VERDICT)
+        report_warning(report,
+                       "Too few repetitions: %s cases have under %d, so they show a range "
+                       "and get no verdict.",
+                       reps.most < MIN_REPS_FOR_VERDICT ? "all" : "some", MIN_REPS_FOR_VERDICT);
+    if (unsettled > 0)
+        report_add(report, BLOCK_WARNING, IN_PAGE, NULL,
+                   "In %zu of the %zu cases, the thread count was still growing when the warm-up "
+                   "ended.",
+                   unsettled, results->cell_count);
+}
+
+void add_warnings(struct report *report, const struct survey *survey, bool has_claims)
+{
+    warn_of_charts(report);
+    warn_of_status(report, CELL_FAILED);
+    warn_of_log(report, has_claims);
+    for (size_t i = 0; i < survey->count; i++)
+        warn_of_memory_reads(report, &survey->workloads[i]);
+    warn_of_conditions(report);
+    warn_of_status(report, CELL_SKIPPED);
+    warn_of_status(report, CELL_STARVED);
+    add_trouble_table(report);
+}

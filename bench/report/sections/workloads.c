@@ -1,0 +1,201 @@
+/* Each workload's part of the report: its charts, its table, and what else its samples say. */
+#include "report/sections/sections.h"
+
+#include "counters.h"
+#include "util/alloc.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct figure {
+    const char *field;
+    struct words (*unit)(double);
+};
+
+static void add_cell(struct table *table, const struct cell *cell, struct figure figure)
+{
+    if (!cell) {
+        table_cell(table, "-");
+        return;
+    }
+    struct draft text;
+    draft_open(&text);
+    if (cell_measured(cell) && !cell_starved(cell))
+        fputs(estimate_words(cell_estimate(cell, figure.field), figure.unit).text, text.out);
+    for (enum cell_status status = CELL_STARVED; status < CELL_STATUS_COUNT; status++) {
+        if (cell->with[status] == cell->count)
+            fputs(cell_status_name(status), text.out);
+        else if (cell->with[status] > 0)
+            fprintf(text.out, "%s%zu of %zu %s", ftell(text.out) > 0 ? ", " : "",
+                    cell->with[status], cell->count, cell_status_name(status));
+    }
+    AUTO_FREE char *words = draft_close(&text);
+    table_cell(table, "%s", words);
+}
+
+static size_t list_procs(const struct workload_view *workload, int procs[SL_MAX_PROCS])
+{
+    bool measured[SL_MAX_PROCS + 1] = {false};
+    for (size_t i = 0; i < workload->curve_count; i++)
+        for (size_t j = 0; j < workload->curves[i].count; j++)
+            measured[workload->curves[i].cells[j].procs] = true;
+    size_t count = 0;
+    for (int p = 1; p <= SL_MAX_PROCS; p++)
+        if (measured[p])
+            procs[count++] = p;
+    return count;
+}
+
+/* P counts against policies. Whichever there are more of go down the page. */
+static struct table *figure_table(const struct results *results,
+                                  const struct workload_view *workload, struct figure figure)
+{
+    int procs[SL_MAX_PROCS] = {0};
+    size_t procs_count = list_procs(workload, procs);
+    bool policies_down = workload->curve_count > procs_count;
+    size_t rows = policies_down ? workload->curve_count : procs_count;
+    size_t columns = policies_down ? procs_count : workload->curve_count;
+    struct table *table = table_new();
+    table_texts(table, policies_down ? "policy" : "P", NULL);
+    for (size_t c = 0; c < columns; c++) {
+        if (policies_down)
+            table_cell(table, "P=%d", procs[c]);
+        else
+            table_cell(table, "%s", workload->curves[c].cells->policy);
+    }
+    for (size_t r = 0; r < rows; r++) {
+        table_row(table);
+        if (policies_down)
+            table_cell(table, "%s", workload->curves[r].cells->policy);
+        else
+            table_cell(table, "%d", procs[r]);
+        for (size_t c = 0; c < columns; c++) {
+            const char *policy = workload->curves[policies_down ? r : c].cells->policy;
+            add_cell(table,
+                     results_cell(results, workload->name, policy, procs[policies_down ? c : r]),
+                     figure);
+        }
+    }
+    return table;
+}
+
+static void add_table(struct report *report, const struct workload_view *workload, const char *what,
+                      struct figure figure)
+{
+    report_add(report, BLOCK_FOLD, IN_PAGE, NULL, "Table: %s", what);
+    report_add(report, BLOCK_PARAGRAPH, IN_TABLES, NULL, "%s: %s", workload->name, what);
+    report_add_table(report, IN_PAGE | IN_TABLES, figure_table(report->results, workload, figure));
+    report_add(report, BLOCK_FOLD_END, IN_PAGE, NULL, "%s", "");
+}
+
+static bool has_field(const struct workload_view *workload, const char *field)
+{
+    for (size_t i = 0; i < workload->curve_count; i++)
+        for (size_t j = 0; j < workload->curves[i].count; j++)
+            if (cell_estimate(&workload->curves[i].cells[j], field).count > 0)
+                return true;
+    return false;
+}
+
+static void add_tables(struct report *report, const struct workload_view *workload)
+{
+    static const struct {
+        const char *what;
+        struct figure figure;
+    } extras[] = {
+        {"p99 latency", {FIELD_P99, duration_words}},
+        {"share of reads that reached the device", {"metrics.device_share", share_words}},
+        {"resident memory per G", {"metrics.bytes_per_g", size_words}},
+        {"memory held in allocator caches", {"metrics.cached_bytes", size_words}},
+    };
+    AUTO_FREE char *throughput = xasprintf("%s per second", workload->ops);
+    add_table(report, workload, throughput, (struct figure){FIELD_THROUGHPUT, count_words});
+    for (size_t i = 0; i < COUNT_OF(extras); i++)
+        if (has_field(workload, extras[i].figure.field))
+            add_table(report, workload, extras[i].what, extras[i].figure);
+    if (spec_is(workload->name, "skynet"))
+        add_table(report, workload, "peak memory", (struct figure){"max_rss_bytes", size_words});
+}
+
+/* The order in which a policy walks skynet's tree decides how many Gs are alive at once. */
+static void add_memory(struct report *report, const struct workload_view *workload)
+{
+    struct draft list;
+    draft_open(&list);
+    for (size_t i = 0; i < workload->curve_count && i < MAX_CHARTED_CURVES; i++) {
+        const char *policy = workload->curves[i].cells->policy;
+        const struct cell *cell =
+            results_cell(report->results, workload->name, policy, workload->home_procs);
+        double bytes = cell_estimate(cell, "max_rss_bytes").median;
+        if (!isnan(bytes))
+            fprintf(list.out, "%s%s %s", ftell(list.out) > 0 ? ", " : "", policy,
+                    size_words(bytes).text);
+    }
+    AUTO_FREE char *text = draft_close(&list);
+    if (*text)
+        report_add(report, BLOCK_PARAGRAPH, IN_PAGE | IN_SUMMARY, NULL,
+                   "Peak memory of %s at P=%d: %s.", workload->name, workload->home_procs, text);
+}
+
+static void add_share_of_ceiling(struct report *report, const struct workload_view *workload)
+{
+    const struct results *results = report->results;
+    const struct cell *fio = best_of(workload, results_curve(results, workload->name, "fio"), NULL);
+    if (!fio)
+        return;
+    struct table *table = table_new();
+    table_texts(table, "policy", words_of("at P=%d, over fio", workload->home_procs).text,
+                "threads", NULL);
+    for (size_t i = 0; i < workload->curve_count; i++) {
+        const char *policy = workload->curves[i].cells->policy;
+        const struct cell *cell =
+            results_cell(results, workload->name, policy, workload->home_procs);
+        if (cell && policy != fio->policy)
+            table_texts(table, policy, ratio_words(cell_advantage(cell, fio)).text,
+                        count_words(cell_estimate(cell, "counters.threads").median).text, NULL);
+    }
+    report_add(report, BLOCK_PARAGRAPH, IN_PAGE | IN_TABLES, NULL,
+               "%s beside fio, which shows what the device can do:", workload->name);
+    report_add_table(report, IN_PAGE | IN_TABLES, table);
+}
+
+/* Of each policy, the first thing that its samples say in words, unless it has just been said. */
+static void add_remarks(struct report *report, const struct workload_view *workload)
+{
+    const char *last = NULL;
+    for (size_t i = 0; i < workload->curve_count; i++) {
+        const struct cell *cell = workload->curves[i].cells;
+        const struct cell *end = cell + workload->curves[i].count;
+        while (cell < end && !cell_text(cell, "note"))
+            cell++;
+        if (cell == end || cell_text(cell, "note") == last)
+            continue;
+        last = cell_text(cell, "note");
+        report_add(report, BLOCK_PARAGRAPH, IN_PAGE | IN_TABLES, NULL,
+                   "Note from %s under %s at P=%d: %s", cell->workload, cell->policy, cell->procs,
+                   last);
+    }
+}
+
+void add_workloads(struct report *report, const struct survey *survey)
+{
+    report_section(report, "Each workload");
+    if (survey->count > MAX_CHARTED_WORKLOADS)
+        report_warning(report,
+                       "Only the first %d of the %zu workloads have charts; all have tables.",
+                       MAX_CHARTED_WORKLOADS, survey->count);
+    for (size_t i = 0; i < survey->count; i++) {
+        const struct workload_view *workload = &survey->workloads[i];
+        report_add(report, BLOCK_HEADING, IN_PAGE, NULL, "%s", workload->name);
+        if (i < MAX_CHARTED_WORKLOADS)
+            add_workload_chart(report, workload);
+        if (strcmp(workload->name, "skynet") == 0)
+            add_memory(report, workload);
+        add_remarks(report, workload);
+        add_share_of_ceiling(report, workload);
+        if (i < MAX_CHARTED_WORKLOADS)
+            add_causes(report, workload);
+        add_tables(report, workload);
+    }
+}
