@@ -68,7 +68,7 @@ struct tuned_finding tuned_find(const struct results *results, const char *workl
                                   share_of(at_1024, untuned, target)};
 }
 
-static struct words share_words(struct tuned_share judged)
+static struct words tuned_share_words(struct tuned_share judged)
 {
     struct ratio share = judged.share;
     if (share.verdict == RATIO_MISSING || share.verdict == RATIO_STARVED)
@@ -135,8 +135,8 @@ static void add_row(struct table *table, const struct results *results, const ch
     AUTO_FREE char *best = finding->best
                                ? xasprintf("%s/%d", finding->best->policy, finding->best->procs)
                                : xstrdup("none ran");
-    table_texts(table, label, best, share_words(finding->of_best).text,
-                share_words(finding->at_1024).text, NULL);
+    table_texts(table, label, best, tuned_share_words(finding->of_best).text,
+                tuned_share_words(finding->at_1024).text, NULL);
 }
 
 STUDY_REPORT(tuned)
