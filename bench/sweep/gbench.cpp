@@ -64,7 +64,6 @@ void register_all(const gbench_job &job, std::vector<int> &reps_done)
             while (state.KeepRunning())
                 record(state, job.measure(job.context, index, reps_done[index]++));
         };
-        // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the library owns it
         benchmark::RegisterBenchmark(job.names[index], body)
             ->Iterations(1)
             ->UseManualTime()
