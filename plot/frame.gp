@@ -56,7 +56,8 @@ do for [k = 1:keys + 2] {
 }
 
 unset key
-set tics nomirror out scale 0.4 textcolor rgb faint_ink font font(columns == 1 && !narrow ? 12 : 10.5)
+tick_font = font(columns == 1 && !narrow ? 12 : 10.5)
+set tics nomirror out scale 0.4 textcolor rgb faint_ink font tick_font
 set style line 20 linecolor rgb grid_ink linewidth 1
 set style line 21 linecolor rgb faint_ink linewidth 1 dashtype 3
 set style line 22 linecolor rgb ink linewidth 1.3 dashtype 4
