@@ -1,0 +1,104 @@
+/* Why Go replaced GM with GMP: three of the faults that Vyukov's design document names. */
+#include "claims/inquiry.h"
+
+enum { GM, GMP };
+
+#define LOCKS_PER_OP "counters.scheduler_locks/ops"
+
+static void judge_lock(struct inquiry *inquiry)
+{
+    const struct cell *gm = inquiry_cell(inquiry, GM, CORES);
+    const struct cell *gmp = inquiry_cell(inquiry, GMP, CORES);
+    struct ratio gm_scaling = cell_ratio(gm, inquiry_cell(inquiry, GM, 1), FIELD_THROUGHPUT);
+    struct ratio gmp_scaling = cell_ratio(gmp, inquiry_cell(inquiry, GMP, 1), FIELD_THROUGHPUT);
+    inquiry_say(inquiry,
+                "From P=1 to P=%d, spawning runs at %s under gm and %s under gmp, which take the "
+                "lock %s and %s times per G.",
+                inquiry->cores, ratio_words(gm_scaling).text, ratio_words(gmp_scaling).text,
+                count_words(median_of(gm, LOCKS_PER_OP)).text,
+                count_words(median_of(gmp, LOCKS_PER_OP)).text);
+    inquiry_require(inquiry, ratio_at_most(gm_scaling, 0.8), "gm loses a fifth of its speed");
+    inquiry_require(inquiry, ratio_at_least(gmp_scaling, 0.8),
+                    "gmp keeps four fifths of its speed");
+    inquiry_require(inquiry, ratio_at_most(cell_ratio(gmp, gm, LOCKS_PER_OP), 0.5),
+                    "gmp takes the lock at most half as often");
+}
+
+const struct claim claim_gm_lock = {
+    .id = "gm-lock",
+    .statement = "GM's one lock costs throughput as P grows; local queues remove that.",
+    .criterion = "At the core count, gm has at most 0.8x of its throughput at P=1, gmp has at "
+                 "least 0.8x of its own, and gmp takes the scheduler lock at most half as often "
+                 "per G.",
+    .arms = {[GM] = {"gm", "spawn", "gm", {1, CORES, MANY_PROCS}},
+             [GMP] = {"gmp", "spawn", "gmp", {1, CORES, MANY_PROCS}}},
+    .needs_two_cores = true,
+    .compares_speeds = true,
+    .judge = judge_lock,
+    .panels = {{"Throughput", FIELD_THROUGHPUT, "Gs per second", AXIS_AUTO_LOG},
+               {"The scheduler lock", LOCKS_PER_OP, "acquisitions per G", 0}},
+};
+
+enum { WITH_SLOT = GMP + 1 };
+
+#define SAME_THREAD "metrics.same_thread_share"
+
+static void judge_locality(struct inquiry *inquiry)
+{
+    const struct cell *gm = inquiry_cell(inquiry, GM, CORES);
+    const struct cell *gmp = inquiry_cell(inquiry, GMP, CORES);
+    inquiry_say(inquiry,
+                "At P=%d, %.0f%% of the children run on their parent's thread under gm, %.0f%% "
+                "under gmp and %.0f%% with runnext; gmp runs them at %s of gm's speed.",
+                inquiry->cores, 100 * median_of(gm, SAME_THREAD), 100 * median_of(gmp, SAME_THREAD),
+                100 * median_of(inquiry_cell(inquiry, WITH_SLOT, CORES), SAME_THREAD),
+                ratio_words(cell_ratio(gmp, gm, FIELD_THROUGHPUT)).text);
+    inquiry_require(inquiry, median_at_most(cell_estimate(gm, SAME_THREAD), 0.5),
+                    "gm moves most children");
+    inquiry_require(inquiry, median_at_least(cell_estimate(gmp, SAME_THREAD), 0.5),
+                    "gmp keeps most children");
+}
+
+const struct claim claim_gm_locality = {
+    .id = "gm-locality",
+    .statement = "GM runs a child away from its parent's thread and cache; GMP keeps it near.",
+    .criterion = "At the core count, at most half of the children run on their parent's thread "
+                 "under gm, and at least half under gmp.",
+    .arms = {[GM] = {"gm", "locality", "gm", {CORES}},
+             [GMP] = {"gmp", "locality", "gmp", {CORES}},
+             [WITH_SLOT] = {TODAYS_GO, "locality", TODAYS_GO, {CORES}}},
+    .needs_two_cores = true,
+    .judge = judge_locality,
+    .panels = {{"Where children run", SAME_THREAD, "share on the parent's thread", AXIS_SHARE},
+               {"Throughput", FIELD_THROUGHPUT, "children per second", 0}},
+};
+
+enum { PER_M, PER_P };
+
+#define CACHED "metrics.cached_bytes"
+
+static void judge_cache(struct inquiry *inquiry)
+{
+    const struct cell *per_m = inquiry_cell(inquiry, PER_M, CORES);
+    const struct cell *per_p = inquiry_cell(inquiry, PER_P, CORES);
+    struct ratio waste = cell_ratio(per_m, per_p, CACHED);
+    inquiry_say(inquiry,
+                "Caches per M hold %s of free memory for %.0f threads, and %d per P hold %s: %s.",
+                size_words(median_of(per_m, CACHED)).text, median_of(per_m, "counters.threads"),
+                inquiry->cores, size_words(median_of(per_p, CACHED)).text, ratio_words(waste).text);
+    inquiry_require(inquiry, ratio_at_least(waste, 2), "caches per M hold twice as much");
+}
+
+const struct claim claim_gm_cache = {
+    .id = "gm-cache",
+    .statement = "Caches per M waste memory when threads block; caches per P do not.",
+    .criterion = "At the core count, gm's caches hold at least 2x the free memory that they hold "
+                 "with cache=p.",
+    .arms = {[PER_M] = {"gm: a cache per M", "alloc", "gm", {CORES}},
+             [PER_P] = {"gm: a cache per P", "alloc", "gm:cache=p", {CORES}},
+             {"gmp: a cache per P", "alloc", "gmp", {CORES}}},
+    .window_ns = COUNTING_WINDOW_NS,
+    .judge = judge_cache,
+    .panels = {{"Free memory held in caches", CACHED, "bytes", AXIS_BYTES},
+               {"Threads", "counters.threads", "threads", 0}},
+};

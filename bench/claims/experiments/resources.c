@@ -1,0 +1,155 @@
+/* What Gs cost, and the limits that an unbounded number of them runs into. */
+#include "claims/inquiry.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { PARKED_GS, PARKED_THREADS, PINGPONG_GS, PINGPONG_THREADS };
+
+#define PARKED "parked:tasks=2000"
+#define RESERVED "metrics.reserved_bytes_per_g"
+#define RESIDENT "metrics.bytes_per_g"
+#define PAGE_TABLES "metrics.page_table_bytes_per_g"
+#define SWITCHES_PER_OP "counters.context_switches/ops"
+
+static void require_less_memory(struct inquiry *inquiry)
+{
+    const struct cell *g = inquiry_cell(inquiry, PARKED_GS, CORES);
+    const struct cell *thread = inquiry_cell(inquiry, PARKED_THREADS, CORES);
+    struct values g_resident = values_of_sum(g, RESIDENT, PAGE_TABLES);
+    struct values thread_resident = values_of_sum(thread, RESIDENT, PAGE_TABLES);
+    inquiry_say(
+        inquiry,
+        "A G reserves %s and a thread %s; %s and %s are resident (%s and %s without page "
+        "tables).",
+        size_words(median_of(g, RESERVED)).text, size_words(median_of(thread, RESERVED)).text,
+        size_words(stats_median(g_resident).median).text,
+        size_words(stats_median(thread_resident).median).text,
+        size_words(median_of(g, RESIDENT)).text, size_words(median_of(thread, RESIDENT)).text);
+    inquiry_require(inquiry, ratio_at_least(cell_ratio(thread, g, RESERVED), 10),
+                    "a thread reserves 10x the memory");
+    inquiry_require(inquiry, ratio_at_least(stats_ratio(thread_resident, g_resident, NAN), 2),
+                    "a thread has 2x the resident memory");
+    free(g_resident.at);
+    free(thread_resident.at);
+}
+
+static void require_cheaper_switches(struct inquiry *inquiry)
+{
+    const struct cell *gs = inquiry_cell(inquiry, PINGPONG_GS, CORES);
+    const struct cell *threads = inquiry_cell(inquiry, PINGPONG_THREADS, CORES);
+    struct ratio speed = cell_ratio(gs, threads, FIELD_THROUGHPUT);
+    inquiry_say(
+        inquiry,
+        "Gs pass messages at %s the speed, with %s OS context switches per 1000 against %s.",
+        ratio_words(speed).text, count_words(1000 * median_of(gs, SWITCHES_PER_OP)).text,
+        count_words(1000 * median_of(threads, SWITCHES_PER_OP)).text);
+    inquiry_require(inquiry, ratio_at_least(speed, 2), "Gs switch 2x as fast");
+    inquiry_require(inquiry, ratio_at_most(cell_ratio(gs, threads, SWITCHES_PER_OP), 0.5),
+                    "Gs need half the OS context switches");
+}
+
+static void judge_cheap(struct inquiry *inquiry)
+{
+    require_less_memory(inquiry);
+    require_cheaper_switches(inquiry);
+}
+
+#define MEMORY_ARMS (ARM(PARKED_GS) | ARM(PARKED_THREADS))
+#define SWITCH_ARMS (ARM(PINGPONG_GS) | ARM(PINGPONG_THREADS))
+
+const struct claim claim_cheap_goroutines = {
+    .id = "cheap-goroutines",
+    .statement = "A G costs far less memory than a default thread, and switches faster and less "
+                 "often.",
+    .criterion = "A parked thread reserves at least 10x the memory of a parked G, and has at least "
+                 "2x as much resident, page tables included. Two Gs pass messages at least 2x as "
+                 "fast as two threads, with at most half the OS context switches per message.",
+    .arms = {[PARKED_GS] = {"G", PARKED, TODAYS_GO, {CORES}},
+             [PARKED_THREADS] = {"thread", PARKED, "threads", {CORES}},
+             [PINGPONG_GS] = {"G", "pingpong", TODAYS_GO, {CORES}},
+             [PINGPONG_THREADS] = {"thread", "pingpong", "threads", {CORES}}},
+    .judge = judge_cheap,
+    .panels = {{"Reserved memory", RESERVED, "bytes each", AXIS_BYTES | AXIS_LOG, MEMORY_ARMS},
+               {"Resident memory, with page tables", RESIDENT, "bytes each", AXIS_BYTES,
+                MEMORY_ARMS, .plus = PAGE_TABLES},
+               {"Switching", FIELD_THROUGHPUT, "messages per second", 0, SWITCH_ARMS},
+               {"OS context switches", SWITCHES_PER_OP, "switches per message", 0, SWITCH_ARMS}},
+};
+
+enum { UNBOUNDED, BOUNDED };
+
+/* The unbounded arm must always fail as expected, and the bounded one never. */
+static void require_only_unbounded_fails(struct inquiry *inquiry, const char *limit)
+{
+    const struct cell *unbounded = inquiry_cell(inquiry, UNBOUNDED, CORES);
+    const struct cell *bounded = inquiry_cell(inquiry, BOUNDED, CORES);
+    size_t failed = inquiry_expected_failures(inquiry, UNBOUNDED, unbounded);
+    inquiry_say(inquiry, "Unbounded, %zu of %zu samples end with '%s'; bounded, %zu of %zu finish.",
+                failed, unbounded->count, inquiry->claim->arms[UNBOUNDED].expected_failure,
+                bounded->with[CELL_OK], bounded->count);
+    inquiry_require(inquiry, in_every_sample(failed, unbounded->count),
+                    "unbounded Gs run out of %s", limit);
+    inquiry_require(inquiry, in_every_sample(bounded->with[CELL_OK], bounded->count),
+                    "the pool finishes");
+}
+
+/* A tenth of Go's limit, to stay below what containers and ulimit commonly allow. */
+#define FEW_THREADS TODAYS_GO ":max_threads=1000"
+#define EXHAUSTION "thread exhaustion"
+
+static void judge_thread_limit(struct inquiry *inquiry)
+{
+    inquiry_say(inquiry, "2000 blocking calls meet a limit of 1000 threads.");
+    require_only_unbounded_fails(inquiry, "threads");
+    inquiry_say(
+        inquiry, "A pool of 500 uses %s threads.",
+        count_words(median_of(inquiry_cell(inquiry, BOUNDED, CORES), "counters.threads")).text);
+}
+
+const struct claim claim_thread_limit = {
+    .id = "thread-limit",
+    .statement = "Unbounded blocking calls exhaust the thread limit.",
+    .criterion = "Under a limit of 1000 threads, 2000 calls that block at once end every sample "
+                 "with thread exhaustion, and the same calls finish in every sample in a pool of "
+                 "500.",
+    .arms = {[UNBOUNDED] = {"unbounded", "probe-flood", FEW_THREADS, {CORES}, EXHAUSTION},
+             [BOUNDED] = {"pool of 500", "probe-flood:pool=500", FEW_THREADS, {CORES}, EXHAUSTION},
+             {"pool of 100", "probe-flood:pool=100", FEW_THREADS, {CORES}}},
+    .judge = judge_thread_limit,
+    .panels = {{"2000 blocking calls", "counters.threads", "threads", .level = 1000,
+                .level_label = "the limit"}},
+};
+
+enum { ROOMY = BOUNDED + 1 };
+
+#define NO_DESCRIPTORS "Too many open files"
+#define MEMORY "max_rss_bytes"
+
+static void judge_pool(struct inquiry *inquiry)
+{
+    const struct cell *roomy = inquiry_cell(inquiry, ROOMY, CORES);
+    const struct cell *pool = inquiry_cell(inquiry, BOUNDED, CORES);
+    require_only_unbounded_fails(inquiry, "descriptors");
+    inquiry_say(inquiry, "Given enough descriptors, unbounded Gs peak at %s, and the pool at %s.",
+                size_words(median_of(roomy, MEMORY)).text,
+                size_words(median_of(pool, MEMORY)).text);
+    inquiry_require(inquiry, ratio_at_least(cell_ratio(roomy, pool, MEMORY), 1.2),
+                    "unbounded Gs use 1.2x the memory");
+}
+
+const struct claim claim_pool = {
+    .id = "pool",
+    .statement = "Unbounded Gs run out of file descriptors and use more memory; a pool finishes "
+                 "the same work.",
+    .criterion = "Under a limit of 1024 descriptors, 4096 unbounded Gs fail in every sample and a "
+                 "pool of 64 finishes in every sample. With the limit raised, unbounded Gs peak "
+                 "at 1.2x the pool's memory or more.",
+    .arms = {[UNBOUNDED] = {"unbounded", "files:pool=0", TODAYS_GO, {CORES}, NO_DESCRIPTORS},
+             [BOUNDED] = {"pool of 64", "files", TODAYS_GO, {CORES}, NO_DESCRIPTORS},
+             [ROOMY] = {"unbounded, limit raised", "files:pool=0:limit=8192", TODAYS_GO, {CORES}}},
+    .judge = judge_pool,
+    .panels = {{"Descriptors", "metrics.peak_open", "most files open at once", .level = 1024,
+                .level_label = "the limit"},
+               {"Memory", MEMORY, "peak resident bytes", AXIS_BYTES}},
+};

@@ -1,0 +1,208 @@
+/* Turns a claim's conditions into its verdict, after the checks that all claims share: were the
+ * samples taken at all, and did any fail that should not have? */
+#include "claims/inquiry.h"
+
+#include "util/alloc.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+const char *verdict_name(enum verdict verdict)
+{
+    static const char *const names[VERDICT_COUNT] = {"holds", "fails", "unclear", "untestable"};
+    return names[verdict];
+}
+
+__attribute__((format(printf, 4, 0))) static void
+append(char *text, size_t size, const char *separator, const char *format, va_list arguments)
+{
+    size_t used = strlen(text);
+    if (used > 0)
+        snprintf(text + used, size - used, "%s", separator);
+    used = strlen(text);
+    vsnprintf(text + used, size - used, format, arguments);
+}
+
+void inquiry_say(struct inquiry *inquiry, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    append(inquiry->evidence, sizeof inquiry->evidence, " ", format, arguments);
+    va_end(arguments);
+}
+
+void inquiry_require(struct inquiry *inquiry, enum outcome outcome, const char *format, ...)
+{
+    if (outcome == MET)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    append(outcome == REFUTED ? inquiry->refuted : inquiry->undecided, sizeof inquiry->refuted,
+           "; ", format, arguments);
+    va_end(arguments);
+}
+
+void inquiry_untestable(struct inquiry *inquiry, const char *format, ...)
+{
+    char said[sizeof inquiry->evidence];
+    memcpy(said, inquiry->evidence, sizeof said);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(inquiry->evidence, sizeof inquiry->evidence, format, arguments);
+    va_end(arguments);
+    if (said[0])
+        inquiry_say(inquiry, "%s", said);
+    inquiry->verdict = UNTESTABLE;
+}
+
+struct curve inquiry_curve(const struct inquiry *inquiry, size_t arm)
+{
+    const struct arm *about = &inquiry->claim->arms[arm];
+    struct bench_case canonical;
+    struct sl_error error;
+    if (!case_make(about->workload, about->policy, 1, &canonical, &error))
+        return (struct curve){NULL, 0};
+    return results_curve(inquiry->results, canonical.workload, canonical.policy);
+}
+
+const struct cell *inquiry_cell(const struct inquiry *inquiry, size_t arm, int procs)
+{
+    struct curve curve = inquiry_curve(inquiry, arm);
+    for (size_t i = 0; i < curve.count; i++)
+        if (curve.cells[i].procs == procs_on(procs, inquiry->cores))
+            return &curve.cells[i];
+    return NULL;
+}
+
+struct ratio inquiry_gain(const struct inquiry *inquiry, size_t arm, int procs, const char *field)
+{
+    return cell_ratio(inquiry_cell(inquiry, arm, procs), inquiry_cell(inquiry, arm, CORES), field);
+}
+
+size_t inquiry_expected_failures(const struct inquiry *inquiry, size_t arm, const struct cell *cell)
+{
+    const char *expected = inquiry->claim->arms[arm].expected_failure;
+    size_t count = 0;
+    for (size_t i = 0; expected && cell && i < cell->count; i++) {
+        const char *message = cell_sample_text(cell, i, "message");
+        count += message && strstr(message, expected);
+    }
+    return count;
+}
+
+double greatest_of(const struct cell *cell, const char *field)
+{
+    struct values values = cell_values(cell, field);
+    double greatest = values.count ? values.at[values.count - 1] : NAN;
+    free(values.at);
+    return greatest;
+}
+
+struct values values_of_sum(const struct cell *cell, const char *field, const char *plus)
+{
+    if (!plus || !cell)
+        return cell_values(cell, field);
+    struct values sums = {xcalloc(cell->count, sizeof *sums.at), 0};
+    for (size_t i = 0; i < cell->count; i++) {
+        double sum = cell_sample_value(cell, i, field) + cell_sample_value(cell, i, plus);
+        if (!isnan(sum))
+            sums.at[sums.count++] = sum;
+    }
+    values_sort(sums);
+    return sums;
+}
+
+/* What went wrong with the samples, as far as it bears on the verdict. */
+struct mishaps {
+    const char *failure; /* the message of an unexpected one */
+    const char *unusable_arm, *why_unusable;
+    int unusable_procs;
+};
+
+static void inspect_cell(struct inquiry *inquiry, size_t arm, int procs, struct mishaps *mishaps)
+{
+    const struct arm *about = &inquiry->claim->arms[arm];
+    const struct cell *cell = inquiry_cell(inquiry, arm, procs);
+    size_t expected = inquiry_expected_failures(inquiry, arm, cell);
+    if (cell && cell->with[CELL_FAILED] > expected) {
+        inquiry->unexpected_failures += cell->with[CELL_FAILED] - expected;
+        mishaps->failure = cell->message;
+    }
+    if (cell_measured(cell) || expected > 0 || about->optional || mishaps->unusable_arm)
+        return;
+    mishaps->unusable_arm = about->label;
+    mishaps->unusable_procs = procs_on(procs, inquiry->cores);
+    mishaps->why_unusable = cell && cell->message ? cell->message : "the log has no sample of it";
+}
+
+static void conclude(struct inquiry *inquiry, const struct mishaps *mishaps)
+{
+    if (inquiry->refuted[0]) {
+        inquiry->verdict = FAILS;
+        inquiry_say(inquiry, "Not so: %s.", inquiry->refuted);
+    } else if (inquiry->undecided[0]) {
+        inquiry->verdict = UNCLEAR;
+        inquiry_say(inquiry, "Too noisy, or too few samples, to tell whether %s.",
+                    inquiry->undecided);
+    }
+    /* The samples that survived may not be typical, so they support neither side. */
+    if (inquiry->unexpected_failures > 0) {
+        inquiry->verdict = UNCLEAR;
+        inquiry_say(inquiry, "No verdict, since %zu of the samples failed: %s",
+                    inquiry->unexpected_failures,
+                    mishaps->failure ? mishaps->failure : "no message");
+    }
+}
+
+/* The evidence is one line of valid text, whatever a message held or wherever it was cut. */
+static void tidy(char *text)
+{
+    size_t length = strlen(text);
+    for (size_t i = 0; i < length; i++)
+        if ((unsigned char)text[i] < ' ')
+            text[i] = ' ';
+    while (length > 0 && text[length - 1] == ' ')
+        text[--length] = '\0';
+    json_t *valid = NULL;
+    while (!(valid = json_stringn(text, length)) && length > 0)
+        text[--length] = '\0';
+    json_decref(valid);
+}
+
+static int cores_of(const struct claim *claim, const struct results *results)
+{
+    json_t *cpus = json_object_get(json_object_get(results->run, "machine"), "cpus");
+    return claim->cpu_quota > 0 ? (int)json_integer_value(cpus) : results->default_procs;
+}
+
+void inquiry_judge(struct inquiry *inquiry, const struct claim *claim,
+                   const struct results *results)
+{
+    *inquiry = (struct inquiry){claim, results, cores_of(claim, results), .verdict = HOLDS};
+    if (inquiry->cores < 1) {
+        inquiry_untestable(inquiry, "Its run.json does not say how many cores the samples had.");
+        return;
+    }
+    struct mishaps mishaps = {0};
+    for (size_t arm = 0; arm < claim_arm_count(claim); arm++)
+        for (size_t i = 0; i < arm_point_count(&claim->arms[arm]); i++)
+            inspect_cell(inquiry, arm, claim->arms[arm].procs[i], &mishaps);
+
+    if (mishaps.unusable_arm)
+        inquiry_untestable(inquiry, "No result for '%s' at P=%d: %s", mishaps.unusable_arm,
+                           mishaps.unusable_procs, mishaps.why_unusable);
+    else
+        claim->judge(inquiry);
+    if (inquiry->verdict != UNTESTABLE)
+        conclude(inquiry, &mishaps);
+    tidy(inquiry->evidence);
+}
+
+void inquiry_without_samples(struct inquiry *inquiry, const struct claim *claim, const char *reason)
+{
+    *inquiry = (struct inquiry){.claim = claim};
+    inquiry_untestable(inquiry, "%s", reason);
+    tidy(inquiry->evidence);
+}
