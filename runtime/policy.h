@@ -28,6 +28,8 @@ struct sl_pick {
     enum sl_counter source;
 };
 
+enum sl_forecast { SL_CALL_QUICK, SL_CALL_QUICK_BUT_TIME_IT, SL_CALL_SLOW };
+
 /* The mechanisms that a policy runs on. Settings override the first five. Zero is today's Go. */
 struct sl_traits {
     enum sl_handoff { SL_HANDOFF_MONITOR, SL_HANDOFF_EAGER, SL_HANDOFF_LEND } handoff;
@@ -36,7 +38,7 @@ struct sl_traits {
     enum sl_cache { SL_CACHE_PER_P, SL_CACHE_PER_M } cache;
     enum sl_preempt { SL_PREEMPT_ON, SL_PREEMPT_OFF } preempt;
 
-    bool one_lock;         /* the runtime holds the scheduler lock around put and take */
+    bool one_lock;         /* one global queue: put and take run under the scheduler lock */
     bool no_stealing;      /* never call steal, though the policy has it */
     bool procs_up_to_cpus; /* keep no more Ps looking for work than there are CPUs */
     bool wait_for_threads; /* at the thread limit Gs wait, where Go dies */
@@ -74,16 +76,17 @@ struct sl_policy {
      * holds `p`, but thieves may still be at work. */
     void (*release)(int p);
 
-    /* Any thread. Whether p's work is worth waking a thief for; without it, any work is. */
-    bool (*worth_stealing)(int p);
-
     /* Called by the monitor in each round. Returns true to have a thief woken. */
     bool (*tick)(int64_t now_ns);
 
-    /* Under SL_HANDOFF_LEND, on entering a blocking call: true if g is expected to block for
-     * long. Its P then goes on with other work, and g carries on with an extra P on loan. */
-    bool (*call_begins)(struct sl_g *g);
-    void (*call_ends)(struct sl_g *g);
+    /* Any thread. Whether p's work is worth waking a thief for; without it, any work is. With it,
+     * a P's own puts wake thieves only on this hint, and `tick` must catch what that misses. */
+    bool (*worth_stealing)(int p);
+
+    /* Both needed by SL_HANDOFF_LEND. A G that enters a call forecast as slow leaves its P to other
+     * work, and carries on with an extra P on loan. */
+    enum sl_forecast (*forecast_call)(struct sl_g *g);
+    void (*call_took)(struct sl_g *g, int64_t ns); /* after any forecast but SL_CALL_QUICK */
 
     /* Any thread. The length that schedtrace prints for `p`; without it, `queued`. */
     size_t (*traced_length)(int p);

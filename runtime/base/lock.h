@@ -1,0 +1,101 @@
+/* The runtime's two kinds of lock. Both spin, yield once and then sleep, as Go's does.
+ *
+ * A `futex_lock` is the textbook one. It serves as the scheduler lock, whose behaviour under
+ * contention is what GM and GMP are compared on.
+ *
+ * An `sl_lock` guards one channel or the like, and is seldom contended. It is released by a plain
+ * store, which halves its cost; a thread that goes to sleep pays for the missing fence instead.
+ *
+ * A parking G keeps its lock until its M has left the G's stack, so a lock is always released by
+ * the thread that took it, but not always by the same G. */
+#ifndef RUNTIME_LOCK_H
+#define RUNTIME_LOCK_H
+
+#include "base/cpu.h"
+#include "base/futex.h"
+#include "schedlab.h"
+
+#pragma GCC visibility push(hidden)
+
+/* The lock order: a thread takes locks from top to bottom, and at most one of each rank. */
+enum lock_rank {
+    RANK_WAIT_QUEUE, /* a channel, wait group, mutex, pool, timer heap, socket or io_uring */
+    RANK_SCHEDULER,
+    RANK_MEMORY, /* global free lists and stack slabs */
+};
+
+#ifdef SL_CHECKED
+void rank_acquired(enum lock_rank rank);
+void rank_released(enum lock_rank rank);
+void rank_assert_held(enum lock_rank rank);
+#else
+#define rank_acquired(rank) ((void)(rank))
+#define rank_released(rank) ((void)(rank))
+#define rank_assert_held(rank) ((void)(rank))
+#endif
+
+enum { UNLOCKED, LOCKED, LOCKED_WITH_SLEEPERS };
+
+/* Go's active_spin and active_spin_cnt. */
+enum { LOCK_SPIN_ROUNDS = 4, LOCK_SPIN_PAUSES = 30 };
+
+struct futex_lock {
+    _Atomic uint32_t state;
+};
+
+extern _Atomic uint32_t lock_sleepers; /* threads asleep on any sl_lock */
+
+void locks_init(bool multicore);
+void lock_wait(struct sl_lock *lock);
+void futex_lock_wait(struct futex_lock *lock);
+
+static inline bool lock_word_try(_Atomic uint32_t *state, uint32_t locked)
+{
+    uint32_t unlocked = UNLOCKED;
+    return atomic_compare_exchange_strong_explicit(state, &unlocked, locked, memory_order_acquire,
+                                                   memory_order_relaxed);
+}
+
+static inline void lock_acquire(struct sl_lock *lock, enum lock_rank rank)
+{
+    rank_acquired(rank);
+    if (unlikely(!lock_word_try(&lock->state, LOCKED)))
+        lock_wait(lock);
+}
+
+static inline bool lock_try(struct sl_lock *lock, enum lock_rank rank)
+{
+    if (!lock_word_try(&lock->state, LOCKED))
+        return false;
+    rank_acquired(rank);
+    return true;
+}
+
+/* Never reads the lock after the store, since the next holder may free it. */
+static inline void lock_release(struct sl_lock *lock, enum lock_rank rank)
+{
+    rank_released(rank);
+    store_release(&lock->state, UNLOCKED);
+    atomic_signal_fence(memory_order_seq_cst); /* made a real fence by lock_wait's membarrier */
+    if (unlikely(load_relaxed(&lock_sleepers)))
+        futex_wake_one(&lock->state);
+}
+
+/* Returns whether the lock was held by another. */
+static inline bool futex_lock_acquire(struct futex_lock *lock)
+{
+    if (likely(lock_word_try(&lock->state, LOCKED)))
+        return false;
+    futex_lock_wait(lock);
+    return true;
+}
+
+static inline void futex_lock_release(struct futex_lock *lock)
+{
+    if (atomic_exchange_explicit(&lock->state, UNLOCKED, memory_order_release) != LOCKED)
+        futex_wake_one(&lock->state);
+}
+
+#pragma GCC visibility pop
+
+#endif

@@ -1,0 +1,168 @@
+/* Slabs, guard pages and canaries. The layout is drawn in stack.h. */
+#include "base/stack.h"
+
+#include "base/fatal.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#ifndef MADV_GUARD_INSTALL
+#define MADV_GUARD_INSTALL 102 /* Linux 6.13 */
+#endif
+
+enum {
+    SLAB_BYTES = 16 << 20,
+    /* Two mappings each. Of the usual 65,530 that leaves enough for 10,000 threads and the slabs
+     * of a million stacks. */
+    DEFAULT_GUARD_BUDGET = 16384,
+    GAP_STEP = 192, /* three cache lines */
+    GAP_COUNT = 11, /* the largest gap leaves a parked G's frames half of a 4 KiB page */
+    HEADER_BYTES = 64,
+    CANARY_BYTES = STACK_CANARY_WORDS * sizeof(uint64_t),
+};
+_Static_assert(sizeof(struct stack) <= HEADER_BYTES, "the header must fit its cache line");
+
+struct slab {
+    struct slab *next;
+    char *low;
+    size_t unused; /* slots 0 to unused - 1 are not handed out yet */
+};
+
+struct shared_free_list free_stacks;
+
+static struct stack_pool {
+    size_t page, stack_bytes, slot_bytes, slab_slots;
+    bool light_guards;
+    unsigned guard_budget;
+    struct sl_stats *stats;
+    void (*entry)(void *message);
+    struct sl_lock lock;
+    struct slab *slabs; /* under `lock`; newest first */
+} pool;
+
+static char *map_or_die(size_t bytes)
+{
+    char *low = mmap(NULL, bytes, PROT_READ | PROT_WRITE,
+                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
+    if (low == MAP_FAILED)
+        runtime_fatal("out of memory",
+                      "cannot map more stacks after %u (errno=%d): see ulimit -v, ulimit -d and "
+                      "vm.max_map_count",
+                      atomic_load(&pool.stats->stacks), errno);
+    return low;
+}
+
+/* Emulators accept advice that they do not follow, so make the kernel try to read the page. */
+static bool kernel_has_light_guards(void)
+{
+    char *page = map_or_die(pool.page);
+    bool works = madvise(page, pool.page, MADV_GUARD_INSTALL) == 0 && access(page, F_OK) != 0 &&
+                 errno == EFAULT;
+    munmap(page, pool.page);
+    return works;
+}
+
+void stacks_init(size_t size, const struct sl_config *config, struct sl_stats *stats,
+                 void (*entry)(void *message))
+{
+    size_t page = (size_t)sysconf(_SC_PAGESIZE);
+    size_t stack_bytes = (size + page - 1) / page * page;
+    pool = (struct stack_pool){
+        .page = page,
+        .stack_bytes = stack_bytes,
+        .slot_bytes = stack_bytes + page,
+        .slab_slots = SLAB_BYTES / (stack_bytes + page) + 1,
+        .guard_budget = config->guard_budget ? config->guard_budget : DEFAULT_GUARD_BUDGET,
+        .stats = stats,
+        .entry = entry,
+    };
+    pool.light_guards = !config->old_kernel_guards && kernel_has_light_guards();
+    free_stacks.list = (struct free_list){0};
+}
+
+static bool install_guard(char *page)
+{
+    if (pool.light_guards)
+        return madvise(page, pool.page, MADV_GUARD_INSTALL) == 0;
+    return mprotect(page, pool.page, PROT_NONE) == 0;
+}
+
+static void add_slab_locked(void)
+{
+    size_t bytes = pool.slab_slots * pool.slot_bytes;
+    char *low = map_or_die(bytes);
+    madvise(low, bytes, MADV_NOHUGEPAGE); /* a huge page would make every stack wholly resident */
+    struct slab *slab = malloc(sizeof *slab);
+    if (!slab || !install_guard(low))
+        runtime_fatal("out of memory", "cannot guard more stacks after %u: see vm.max_map_count",
+                      atomic_load(&pool.stats->stacks));
+    *slab = (struct slab){pool.slabs, low, pool.slab_slots};
+    pool.slabs = slab;
+}
+
+static struct stack *header_of(const struct slab *slab, size_t slot)
+{
+    char *high = slab->low + (slot + 1) * pool.slot_bytes;
+    return (struct stack *)(high - CANARY_BYTES - slot % GAP_COUNT * GAP_STEP - HEADER_BYTES);
+}
+
+static const uint64_t *plant_canary(char *guard_page)
+{
+    uint64_t *canary = (uint64_t *)(guard_page - CANARY_BYTES);
+    for (int i = 0; i < STACK_CANARY_WORDS; i++)
+        canary[i] = STACK_CANARY;
+    atomic_fetch_add(&pool.stats->canary_stacks, 1);
+    return canary;
+}
+
+struct stack *stack_create(void)
+{
+    lock_acquire(&pool.lock, RANK_MEMORY);
+    if (!pool.slabs || pool.slabs->unused == 0)
+        add_slab_locked();
+    struct slab *slab = pool.slabs;
+    size_t slot = --slab->unused;
+    lock_release(&pool.lock, RANK_MEMORY);
+
+    unsigned earlier = atomic_fetch_add(&pool.stats->stacks, 1);
+    char *guard_page = slab->low + slot * pool.slot_bytes;
+    bool may_guard = pool.light_guards || earlier < pool.guard_budget;
+    bool guarded = slot == 0 || (may_guard && install_guard(guard_page));
+
+    struct stack *stack = header_of(slab, slot);
+    stack->canary = guarded ? NULL : plant_canary(guard_page);
+    stack->slab_low = slab->low;
+    context_create(&stack->context, guard_page + pool.page, (char *)stack, pool.entry);
+    return stack;
+}
+
+/* An overflow may have left a sanitizer's marks on the canary. */
+__attribute__((no_sanitize("address", "thread"))) bool
+stack_canary_is_whole(const struct stack *stack)
+{
+    for (int i = 0; i < STACK_CANARY_WORDS; i++)
+        if (stack->canary[i] != STACK_CANARY)
+            return false;
+    return true;
+}
+
+void stack_report_overflow(uint64_t g_id)
+{
+    runtime_fatal("stack overflow",
+                  "goroutine %llu overflowed its %zu-byte stack: raise the policy's stack setting",
+                  (unsigned long long)g_id, pool.stack_bytes);
+}
+
+void stacks_fini(void)
+{
+    while (pool.slabs) {
+        struct slab *slab = pool.slabs;
+        pool.slabs = slab->next;
+        for (size_t slot = slab->unused; slot < pool.slab_slots; slot++)
+            context_destroy(&header_of(slab, slot)->context);
+        munmap(slab->low, pool.slab_slots * pool.slot_bytes);
+        free(slab);
+    }
+}

@@ -1,0 +1,53 @@
+/* Stacks for Gs. A slab is one mapping, cut into slots and handed out from the top:
+ *
+ *     low | guard page | stack, growing down ... | struct stack | gap | canary of the next | high
+ *
+ * Only touched pages are resident, so a parked G costs one. The gap differs from slot to slot, to
+ * spread the hot ends of the stacks over the sets of the CPU's cache.
+ *
+ * From Linux 6.13 every guard page is real and free. Before that each one splits the mapping, and
+ * a process has about 65,000 mappings. So only a bounded number are real there; the other stacks
+ * have a canary beyond the guard page, which is checked whenever their G stops running. */
+#ifndef RUNTIME_STACK_H
+#define RUNTIME_STACK_H
+
+#include "base/context.h"
+#include "base/free_list.h"
+
+#pragma GCC visibility push(hidden)
+
+#define STACK_CANARY UINT64_C(0x5c4ed1ab5c4ed1ab)
+enum { STACK_CANARY_WORDS = 8, STACK_BATCH = 32 };
+
+struct stack {
+    void *next_free;
+    const uint64_t *canary; /* NULL if the guard page is real */
+    struct context context;
+    const char *slab_low; /* a real guard page is always there */
+};
+
+extern struct shared_free_list free_stacks;
+
+/* Each stack runs `entry` once, when it is first switched to, and is reused from where it was. */
+void stacks_init(size_t size, const struct sl_config *config, struct sl_stats *stats,
+                 void (*entry)(void *message));
+void stacks_fini(void);
+
+struct stack *stack_create(void);
+bool stack_canary_is_whole(const struct stack *stack);
+_Noreturn void stack_report_overflow(uint64_t g_id);
+
+static inline struct stack *stack_take(struct free_list *local)
+{
+    struct stack *stack = free_list_take(local, &free_stacks, STACK_BATCH);
+    return likely(stack) ? stack : stack_create();
+}
+
+static inline void stack_give(struct free_list *local, struct stack *stack)
+{
+    free_list_give(local, &free_stacks, stack, STACK_BATCH);
+}
+
+#pragma GCC visibility pop
+
+#endif

@@ -1,0 +1,260 @@
+/* Sockets, through one edge-triggered epoll instance. A G whose socket is not ready parks, and its
+ * M and P go on with other work; so unlike file reads, these need no extra Ps.
+ *
+ * Each direction of a socket counts the edges that epoll has reported. A G notes the count before
+ * its system call, and parks only while the count still stands there, so no edge is missed. */
+#include "io/poller.h"
+#include "sched/scheduler.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <netinet/in.h>
+#include <stdlib.h>
+#include <sys/epoll.h>
+#include <unistd.h>
+
+enum {
+    EVENTS_PER_POLL = 128, /* as in Go */
+    PAGE_SOCKETS = 256,
+    MAX_DESCRIPTORS = 1 << 22,
+};
+
+enum direction { READING, WRITING };
+
+/* Never freed during a run, so an event that arrives after a close finds valid memory. */
+struct socket {
+    _Alignas(SL_CACHE_LINE) struct sl_lock lock;
+    _Atomic uint32_t edges[2];   /* written under `lock` */
+    _Atomic uint32_t generation; /* odd while open; written under `lock` */
+    _Atomic uint32_t drained_at; /* the read edge at which it was last found empty */
+    _Atomic bool ended;          /* hung up or failed: there will be no further edge */
+    _Atomic bool is_socket, is_tcp;
+    struct sl_g_list waiters[2]; /* under `lock` */
+};
+
+static int epoll = -1;
+static _Atomic bool in_use;
+static _Atomic(struct socket *) pages[MAX_DESCRIPTORS / PAGE_SOCKETS];
+
+int net_init(void)
+{
+    return epoll = epoll_create1(EPOLL_CLOEXEC);
+}
+
+void net_fini(void)
+{
+    if (epoll >= 0)
+        close(epoll);
+    epoll = -1;
+    if (atomic_exchange(&in_use, false))
+        for (size_t i = 0; i < sizeof pages / sizeof pages[0]; i++)
+            free(atomic_exchange(&pages[i], NULL));
+}
+
+/* A real call, so that errno is that of the thread that the G is on now. */
+__attribute__((noinline)) static ssize_t or_minus_errno(ssize_t result)
+{
+    __asm__ volatile("" : : : "memory");
+    return result < 0 ? -errno : result;
+}
+
+static struct socket *find(int fd)
+{
+    struct socket *page =
+        fd >= 0 && fd < MAX_DESCRIPTORS ? load_acquire(&pages[fd / PAGE_SOCKETS]) : NULL;
+    return page ? &page[fd % PAGE_SOCKETS] : NULL;
+}
+
+static struct socket *find_or_make(int fd)
+{
+    if (!find(fd)) {
+        struct socket *none = NULL;
+        struct socket *page = alloc_zeroed_or_die(SL_CACHE_LINE, PAGE_SOCKETS * sizeof *page);
+        atomic_store(&in_use, true);
+        if (!atomic_compare_exchange_strong(&pages[fd / PAGE_SOCKETS], &none, page))
+            free(page);
+    }
+    return find(fd);
+}
+
+static void take_waiters_locked(struct socket *socket, enum direction way, struct sl_g_list *ready)
+{
+    add_as_owner(&socket->edges[way], 1);
+    for (struct sl_g *g; (g = sl_g_list_pop(&socket->waiters[way]));)
+        sl_g_list_push(ready, g);
+}
+
+void net_collect(struct sl_g_list *ready)
+{
+    struct epoll_event events[EVENTS_PER_POLL];
+    int count = load_relaxed(&in_use) ? epoll_wait(epoll, events, EVENTS_PER_POLL, 0) : 0;
+    for (int i = 0; i < count; i++) {
+        struct socket *socket = find(events[i].data.fd);
+        uint32_t what = events[i].events;
+        lock_acquire(&socket->lock, RANK_WAIT_QUEUE);
+        if (what & (EPOLLRDHUP | EPOLLHUP | EPOLLERR))
+            store_relaxed(&socket->ended, true);
+        if (what & (EPOLLIN | EPOLLRDHUP | EPOLLHUP | EPOLLERR))
+            take_waiters_locked(socket, READING, ready);
+        if (what & (EPOLLOUT | EPOLLHUP | EPOLLERR))
+            take_waiters_locked(socket, WRITING, ready);
+        lock_release(&socket->lock, RANK_WAIT_QUEUE);
+    }
+}
+
+int sl_net_open(int fd)
+{
+    if (fd >= MAX_DESCRIPTORS)
+        return -EMFILE;
+    int flags = fcntl(fd, F_GETFL);
+    if (flags < 0 || (!(flags & O_NONBLOCK) && fcntl(fd, F_SETFL, flags | O_NONBLOCK) < 0))
+        return -errno;
+    int protocol = 0;
+    socklen_t size = sizeof protocol;
+    bool is_socket = getsockopt(fd, SOL_SOCKET, SO_PROTOCOL, &protocol, &size) == 0;
+
+    struct socket *socket = find_or_make(fd);
+    lock_acquire(&socket->lock, RANK_WAIT_QUEUE);
+    store_relaxed(&socket->is_socket, is_socket);
+    store_relaxed(&socket->is_tcp, protocol == IPPROTO_TCP);
+    store_relaxed(&socket->ended, false);
+    store_relaxed(&socket->drained_at, load_relaxed(&socket->edges[READING]) - 1);
+    store_relaxed(&socket->generation, load_relaxed(&socket->generation) | 1);
+    lock_release(&socket->lock, RANK_WAIT_QUEUE);
+
+    struct epoll_event event = {EPOLLIN | EPOLLOUT | EPOLLRDHUP | EPOLLET, {.fd = fd}};
+    return epoll_ctl(epoll, EPOLL_CTL_ADD, fd, &event) == 0 || errno == EEXIST ? 0 : -errno;
+}
+
+/* One operation's view of a socket. */
+struct attempt {
+    struct socket *socket;
+    enum direction way;
+    uint32_t generation, edge;
+};
+
+static bool attempt_begin(struct attempt *attempt, int fd, enum direction way)
+{
+    runtime_enter();
+    struct socket *socket = find(fd);
+    if (!socket)
+        return false;
+    *attempt = (struct attempt){socket, way, atomic_load(&socket->generation),
+                                atomic_load(&socket->edges[way])};
+    return attempt->generation % 2 == 1;
+}
+
+/* Parks until there has been an edge since the last try. False if the socket was closed. */
+static bool await_edge(struct attempt *attempt)
+{
+    struct socket *socket = attempt->socket;
+    SL_RACE_POINT();
+    lock_acquire(&socket->lock, RANK_WAIT_QUEUE);
+    if (load_relaxed(&socket->edges[attempt->way]) == attempt->edge &&
+        load_relaxed(&socket->generation) == attempt->generation) {
+        struct m *m = current_m();
+        sl_g_list_push(&socket->waiters[attempt->way], m->g);
+        poller_park(m, &socket->lock);
+    } else {
+        lock_release(&socket->lock, RANK_WAIT_QUEUE);
+    }
+    attempt->edge = atomic_load(&socket->edges[attempt->way]);
+    return atomic_load(&socket->generation) == attempt->generation;
+}
+
+/* Whether to make the call again. If not, `*result` is final. */
+static bool should_repeat(struct attempt *attempt, ssize_t *result)
+{
+    if (*result != -EAGAIN)
+        return *result == -EINTR;
+    *result = -EBADF;
+    return await_edge(attempt);
+}
+
+ssize_t sl_read(int fd, void *buffer, size_t size)
+{
+    struct attempt attempt;
+    if (!attempt_begin(&attempt, fd, READING))
+        return -EBADF;
+    /* A short read empties a TCP socket. Until the next edge another would only say EAGAIN. */
+    struct socket *socket = attempt.socket;
+    if (size > 0 && load_relaxed(&socket->drained_at) == attempt.edge &&
+        !load_relaxed(&socket->ended) && !await_edge(&attempt))
+        return -EBADF;
+    bool is_socket = load_relaxed(&socket->is_socket);
+    ssize_t result;
+    do
+        result = or_minus_errno(is_socket ? recv(fd, buffer, size, 0) : read(fd, buffer, size));
+    while (should_repeat(&attempt, &result));
+    if (result > 0 && (size_t)result < size && load_relaxed(&socket->is_tcp))
+        store_relaxed(&socket->drained_at, attempt.edge);
+    return result;
+}
+
+ssize_t sl_write(int fd, const void *buffer, size_t size)
+{
+    struct attempt attempt;
+    if (!attempt_begin(&attempt, fd, WRITING))
+        return -EBADF;
+    bool is_socket = load_relaxed(&attempt.socket->is_socket);
+    for (size_t written = 0; written < size;) {
+        const char *rest = (const char *)buffer + written;
+        ssize_t result = or_minus_errno(is_socket ? send(fd, rest, size - written, MSG_NOSIGNAL)
+                                                  : write(fd, rest, size - written));
+        if (result >= 0)
+            written += (size_t)result;
+        else if (!should_repeat(&attempt, &result))
+            return result;
+    }
+    return (ssize_t)size;
+}
+
+int sl_accept(int fd)
+{
+    struct attempt attempt;
+    if (!attempt_begin(&attempt, fd, READING))
+        return -EBADF;
+    ssize_t accepted;
+    do
+        accepted = or_minus_errno(accept4(fd, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC));
+    while (accepted == -ECONNABORTED || should_repeat(&attempt, &accepted));
+    int error = accepted < 0 ? 0 : sl_net_open((int)accepted);
+    if (error)
+        close((int)accepted);
+    return error ? error : (int)accepted;
+}
+
+int sl_connect(int fd, const struct sockaddr *address, socklen_t length)
+{
+    struct attempt attempt;
+    if (!attempt_begin(&attempt, fd, WRITING))
+        return -EBADF;
+    /* Asking again tells how the first call went, and is not fooled by an earlier edge. */
+    ssize_t result;
+    bool under_way = false;
+    while ((result = or_minus_errno(connect(fd, address, length))) == -EINPROGRESS ||
+           result == -EALREADY) {
+        under_way = true;
+        if (!await_edge(&attempt))
+            return -EBADF;
+    }
+    return under_way && result == -EISCONN ? 0 : (int)result;
+}
+
+int sl_close(int fd)
+{
+    struct m *m = runtime_enter_from_anywhere();
+    struct socket *socket = find(fd);
+    struct sl_g_list waiters = {0};
+    if (socket && atomic_load(&socket->generation) % 2 == 1) {
+        epoll_ctl(epoll, EPOLL_CTL_DEL, fd, NULL);
+        lock_acquire(&socket->lock, RANK_WAIT_QUEUE);
+        add_as_owner(&socket->generation, 1);
+        take_waiters_locked(socket, READING, &waiters);
+        take_waiters_locked(socket, WRITING, &waiters);
+        lock_release(&socket->lock, RANK_WAIT_QUEUE);
+    }
+    int result = (int)or_minus_errno(close(fd));
+    gs_ready(m, waiters);
+    return result;
+}

@@ -1,0 +1,180 @@
+/* Waiting for sockets, io_uring and timers at once.
+ *
+ * As in Go, at most one M waits here, and holds no P while it does. It waits in ppoll, on the epoll
+ * descriptor among others, because epoll_wait counts whole milliseconds.
+ *
+ * Go 1.0 has no such M: goroutines of its own, blocked in system calls, serve timers and sockets.
+ * Under the serial scheduler one thread, started on first use, stands in for both. */
+#include "io/poller.h"
+
+#include "io/timer.h"
+#include "sched/scheduler.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+enum { INTERRUPT, SOCKETS, FIRST_RING };
+
+static struct poller {
+    struct pollfd sources[FIRST_RING + MAX_RINGS];
+    int source_count;
+    pthread_t thread;
+    _Atomic bool thread_started, stopped;
+    _Alignas(SL_CACHE_LINE) _Atomic int64_t waits_until; /* 0 if no M has claimed the poller */
+    _Atomic int64_t last_poll;
+    _Atomic bool interrupted, polling;
+} poller;
+
+bool poller_init(struct sl_error *error)
+{
+    int rings[MAX_RINGS];
+    int ring_count = run.uring ? uring_init(rings, error) : 0;
+    if (ring_count < 0)
+        return false;
+    poller = (struct poller){.source_count = FIRST_RING + ring_count};
+    poller.sources[INTERRUPT].fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    poller.sources[SOCKETS].fd = net_init();
+    for (int i = 0; i < ring_count; i++)
+        poller.sources[FIRST_RING + i].fd = rings[i];
+    for (int i = 0; i < poller.source_count; i++)
+        poller.sources[i].events = POLLIN;
+    if (poller.sources[INTERRUPT].fd >= 0 && poller.sources[SOCKETS].fd >= 0)
+        return true;
+    sl_fail(error, "cannot create the poller: %s (see ulimit -n and ulimit -v)", strerror(errno));
+    uring_fini();
+    poller_fini();
+    return false;
+}
+
+static void interrupt(void)
+{
+    if (!atomic_exchange(&poller.interrupted, true))
+        eventfd_write(poller.sources[INTERRUPT].fd, 1);
+}
+
+void poller_stop(void)
+{
+    atomic_store(&poller.stopped, true);
+    interrupt();
+    if (atomic_load(&poller.thread_started))
+        pthread_join(poller.thread, NULL);
+}
+
+void poller_fini(void)
+{
+    if (poller.sources[INTERRUPT].fd >= 0)
+        close(poller.sources[INTERRUPT].fd);
+    net_fini();
+}
+
+struct sl_g_list poller_poll(void)
+{
+    struct sl_g_list ready = {0};
+    if (load_relaxed(&sched.io_waiters) == 0)
+        return ready;
+    uring_collect(&ready);
+    if (!atomic_load(&poller.waits_until) && !atomic_exchange(&poller.polling, true)) {
+        net_collect(&ready);
+        atomic_store(&poller.polling, false);
+    }
+    return ready;
+}
+
+struct sl_g_list poller_poll_if_older(int64_t than)
+{
+    if (load_relaxed(&sched.io_waiters) == 0 || load_relaxed(&poller.last_poll) > than)
+        return (struct sl_g_list){0};
+    store_relaxed(&poller.last_poll, sl_now());
+    return poller_poll();
+}
+
+bool poller_lacks_an_m(void)
+{
+    return !atomic_load(&poller.waits_until) &&
+           (atomic_load(&sched.io_waiters) > 0 || atomic_load(&sched.sleepers) > 0);
+}
+
+bool poller_claim(void)
+{
+    int64_t unclaimed = 0;
+    return poller_lacks_an_m() && !atomic_load(&run.stopping) &&
+           atomic_compare_exchange_strong(&poller.waits_until, &unclaimed, FOREVER);
+}
+
+/*     waiter                           poller_expect_timer
+ *     waits_until = FOREVER            publish the timer
+ *     full fence                       full fence
+ *     read the timers                  read waits_until */
+static struct sl_g_list wait_for_sources(void)
+{
+    full_fence();
+    int64_t until = timers_earliest();
+    SL_RACE_POINT();
+    atomic_store(&poller.waits_until, until);
+    int64_t left = until - sl_now();
+    struct timespec timeout = {0};
+    if (left > 0)
+        timeout = (struct timespec){left / SL_SECOND, left % SL_SECOND};
+
+    struct sl_g_list ready = {0};
+    if (atomic_load(&poller.stopped) ||
+        ppoll(poller.sources, poller.source_count, until == FOREVER ? NULL : &timeout, NULL) <= 0)
+        return ready;
+    if (poller.sources[INTERRUPT].revents) {
+        eventfd_t signals;
+        eventfd_read(poller.sources[INTERRUPT].fd, &signals);
+        atomic_store(&poller.interrupted, false); /* after the read, or that could eat a new one */
+    }
+    if (poller.sources[SOCKETS].revents)
+        net_collect(&ready);
+    uring_collect(&ready);
+    return ready;
+}
+
+struct sl_g_list poller_wait(void)
+{
+    struct sl_g_list ready = wait_for_sources();
+    store_relaxed(&poller.last_poll, sl_now());
+    atomic_store(&poller.waits_until, 0);
+    return ready;
+}
+
+static void *poller_thread_main(void *unused)
+{
+    while (!atomic_load(&poller.stopped)) {
+        atomic_store(&poller.waits_until, FOREVER);
+        struct sl_g_list ready = wait_for_sources();
+        timers_take_all_due(&ready);
+        gs_inject(NULL, &ready);
+    }
+    return unused;
+}
+
+static void start_thread_if_serial(void)
+{
+    if (run.serial && !atomic_load(&poller.thread_started) &&
+        !atomic_exchange(&poller.thread_started, true))
+        helper_thread_start(&poller.thread, poller_thread_main);
+}
+
+/* Go's wakeNetPoller. */
+void poller_expect_timer(struct m *m, int64_t when)
+{
+    start_thread_if_serial();
+    full_fence();
+    int64_t until = atomic_load(&poller.waits_until);
+    if (until > when)
+        interrupt();
+    else if (!until && !run.serial && idle_p_count() > 0)
+        wake_spinner(m); /* it finds nothing, and comes to wait here */
+}
+
+void poller_park(struct m *m, struct sl_lock *held)
+{
+    start_thread_if_serial();
+    atomic_fetch_add(&sched.io_waiters, 1);
+    g_park(m, held);
+    atomic_fetch_sub(&sched.io_waiters, 1);
+}

@@ -1,0 +1,142 @@
+/* The known policies, and the settings that the runtime offers for each. */
+#include "policy.h"
+
+#include <string.h>
+
+enum { MAX_POLICIES = 64, RUNTIME_SETTINGS = 9 };
+
+static const struct sl_policy *policies[MAX_POLICIES]; /* sorted by name */
+static size_t policy_count;
+static struct sl_error refusal;
+
+static const struct sl_policy *find(const char *name)
+{
+    for (size_t i = 0; i < policy_count; i++)
+        if (strcmp(policies[i]->name, name) == 0)
+            return policies[i];
+    return NULL;
+}
+
+static bool is_acceptable(int abi_version, const struct sl_policy *policy, struct sl_error *error)
+{
+    if (abi_version != SL_ABI_VERSION)
+        return sl_fail(error,
+                       "a policy was compiled for interface version %d, but this schedlab has "
+                       "version %d: compile it again with this schedlab's headers",
+                       abi_version, SL_ABI_VERSION);
+    const char *name = policy->name ? policy->name : "";
+    size_t length = strlen(name);
+    if (length == 0 || length >= SL_MAX_NAME ||
+        strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789-_") != length)
+        return sl_fail(error, "policy name \"%s\" must be 1 to %d of a-z, 0-9, - and _", name,
+                       SL_MAX_NAME - 1);
+    if (find(name))
+        return sl_fail(error, "duplicate name: there is already a policy named \"%s\"", name);
+    if (!policy->summary || !policy->init || !policy->put || !policy->take || !policy->queued)
+        return sl_fail(error, "policy \"%s\" needs summary, init, put, take and queued", name);
+    if (policy->traits.one_lock && (policy->steal || policy->traits.wait_for_threads ||
+                                    policy->traits.handoff == SL_HANDOFF_LEND))
+        return sl_fail(error, "policy \"%s\" has one_lock, so it cannot steal, lend or wait", name);
+    if (policy->worth_stealing && !policy->tick)
+        return sl_fail(error, "policy \"%s\" has worth_stealing, so it needs tick", name);
+    if (policy->traits.handoff == SL_HANDOFF_LEND && !(policy->forecast_call && policy->call_took))
+        return sl_fail(error, "policy \"%s\" lends, so it needs forecast_call and call_took", name);
+    size_t own_settings = 0;
+    while (policy->settings && policy->settings[own_settings].name)
+        own_settings++;
+    if (own_settings > SL_MAX_SETTINGS - RUNTIME_SETTINGS)
+        return sl_fail(error, "policy \"%s\" has %zu settings; the limit is %d", name, own_settings,
+                       SL_MAX_SETTINGS - RUNTIME_SETTINGS);
+    return policy_count < MAX_POLICIES ||
+           sl_fail(error, "policy \"%s\" is one more than the limit of %d", name, MAX_POLICIES);
+}
+
+void sl_policy_register(int abi_version, const struct sl_policy *policy)
+{
+    if (!is_acceptable(abi_version, policy, &refusal))
+        return;
+    size_t at = policy_count++;
+    for (; at > 0 && strcmp(policies[at - 1]->name, policy->name) > 0; at--)
+        policies[at] = policies[at - 1];
+    policies[at] = policy;
+}
+
+bool sl_policy_registrations_ok(struct sl_error *error)
+{
+    if (!refusal.text[0])
+        return true;
+    *error = refusal;
+    refusal.text[0] = '\0';
+    return false;
+}
+
+const struct sl_policy *sl_policy_at(size_t index)
+{
+    return index < policy_count ? policies[index] : NULL;
+}
+
+/* The choices are in the order of their enums in policy.h. */
+static void declare_runtime_settings(struct sl_settings *settings, const struct sl_traits *traits)
+{
+    const struct sl_setting table[RUNTIME_SETTINGS + 1] = {
+        {"handoff", SL_CHOICE, traits->handoff, .help = "when a blocking call gives up its P",
+         .choices = traits->handoff == SL_HANDOFF_LEND ? "monitor|eager|lend" : "monitor|eager"},
+        {"wake", SL_CHOICE, traits->wake, .help = "wake one searching M, or an M for each G",
+         .choices = "spinner|each"},
+        {"free_g", SL_CHOICE, traits->free_g, .help = "where dead Gs wait to be reused",
+         .choices = "p|global"},
+        {"cache", SL_CHOICE, traits->cache, .help = "who owns an allocator cache",
+         .choices = "p|m"},
+        {"preempt", SL_CHOICE, traits->preempt, .help = "whether a time slice ends",
+         .choices = "on|off"},
+        {"slice", SL_DURATION, 10 * SL_MS, 10 * SL_US, 10 * SL_SECOND, .help = "the time slice"},
+        {"stack", SL_SIZE, 64 * SL_KIB, 16 * SL_KIB, 64 * SL_MIB,
+         .help = "address space for each G's stack"},
+        {"max_threads", SL_COUNT, 10000, 2, 1000000, .help = "the thread limit"},
+        {"file_io", SL_CHOICE, 0, .help = "a file read blocks its thread, or goes through io_uring",
+         .choices = "thread|uring"},
+    };
+    sl_settings_declare(settings, table);
+}
+
+static bool refuse_unknown(const char *name, struct sl_error *error)
+{
+    char known[sizeof error->text] = "";
+    for (size_t i = 0; i < policy_count; i++) {
+        size_t used = strlen(known);
+        snprintf(known + used, sizeof known - used, "%s%s", i ? ", " : "", policies[i]->name);
+    }
+    return sl_fail(error, "unknown policy \"%s\"; the policies are %s", name, known);
+}
+
+bool sl_policy_choose(const char *spec, struct sl_policy_choice *choice, struct sl_error *error)
+{
+    char name[SL_MAX_NAME];
+    if (!sl_spec_name(spec ? spec : "", name, error))
+        return false;
+    const struct sl_policy *policy = find(name);
+    if (!policy)
+        return refuse_unknown(name, error);
+    *choice = (struct sl_policy_choice){.policy = policy, .traits = policy->traits};
+    struct sl_settings *settings = &choice->settings;
+    declare_runtime_settings(settings, &policy->traits);
+    sl_settings_declare(settings, policy->settings);
+    int64_t usual_slice = sl_setting(settings, "slice");
+    if (!sl_settings_apply(settings, spec, error))
+        return false;
+
+    choice->traits.handoff = (enum sl_handoff)sl_setting(settings, "handoff");
+    choice->traits.wake = (enum sl_wake)sl_setting(settings, "wake");
+    choice->traits.free_g = (enum sl_free_g)sl_setting(settings, "free_g");
+    choice->traits.cache = (enum sl_cache)sl_setting(settings, "cache");
+    choice->traits.preempt = (enum sl_preempt)sl_setting(settings, "preempt");
+    if (choice->traits.preempt == SL_PREEMPT_OFF && sl_setting(settings, "slice") != usual_slice)
+        return sl_fail(error, "\"slice\" means nothing in \"%s\" unless preempt=on", spec);
+    sl_spec_canonical(name, settings, choice->canonical);
+    return true;
+}
+
+int sl_policy_running_limit(const struct sl_policy_choice *choice, int procs)
+{
+    return procs + (choice->traits.handoff == SL_HANDOFF_LEND ? SL_MAX_LOANS : 0);
+}

@@ -1,0 +1,147 @@
+/* Starting and stopping the runtime. */
+#include "io/poller.h"
+#include "observe/trace.h"
+#include "sched/scheduler.h"
+
+#include <sched.h>
+#include <stdlib.h>
+
+enum { DEFAULT_FREE_G_BATCH = 32 /* as in Go */ };
+#define PS_BYTES (SL_MAX_PS * sizeof(struct p))
+
+struct run run;
+struct sched sched;
+
+static struct sl_stats own_stats;
+static struct {
+    sl_task *task;
+    struct note returned;
+} first_g;
+
+static void put_with_lock(int p, struct sl_g *g, enum sl_put_reason why)
+{
+    sl_scheduler_lock();
+    run.chosen->put(p, g, why);
+    sl_scheduler_unlock();
+}
+
+static struct sl_pick take_with_lock(int p, uint32_t tick)
+{
+    sl_scheduler_lock();
+    struct sl_pick pick = run.chosen->take(p, tick);
+    sl_scheduler_unlock();
+    return pick;
+}
+
+static int affinity_count(void)
+{
+    cpu_set_t allowed[8]; /* 8192 CPUs, the most that Linux supports */
+    return sched_getaffinity(0, sizeof allowed, allowed) == 0 ? CPU_COUNT_S(sizeof allowed, allowed)
+                                                              : 1;
+}
+
+static void configure(const struct sl_config *config, const struct sl_policy_choice *choice)
+{
+    int cpus = affinity_count();
+    run = (struct run){
+        .policy = *choice->policy,
+        .chosen = choice->policy,
+        .traits = choice->traits,
+        .serial = choice->traits.one_lock && choice->traits.wake == SL_WAKE_EACH,
+        .stats = config->stats ? config->stats : memset(&own_stats, 0, sizeof own_stats),
+        .cpus = config->cpus > 0 ? config->cpus : cpus,
+        .multicore = cpus > 1,
+        .uring = sl_setting(&choice->settings, "file_io") != 0,
+        .slice_ns = sl_setting(&choice->settings, "slice"),
+        .schedtrace_ns = config->schedtrace_ns,
+        .seed = config->seed,
+    };
+    sched = (struct sched){.max_threads = (int)sl_setting(&choice->settings, "max_threads")};
+    if (run.traits.one_lock) {
+        run.policy.put = put_with_lock;
+        run.policy.take = take_with_lock;
+    }
+    if (!run.traits.free_g_batch)
+        run.traits.free_g_batch = DEFAULT_FREE_G_BATCH;
+    if (run.traits.no_stealing)
+        run.policy.steal = NULL;
+}
+
+static void run_first_g(void *argument)
+{
+    first_g.task(argument);
+    sl_scheduler_lock();
+    sched.main_returned = true;
+    sl_scheduler_unlock();
+    note_signal(&first_g.returned);
+}
+
+bool sl_start(const struct sl_config *config, sl_task *main_task, void *argument,
+              struct sl_error *error)
+{
+    if (run.ps)
+        return sl_fail(error, "the runtime is already running");
+    if (config->procs < 1 || config->procs > SL_MAX_PROCS)
+        return sl_fail(error, "P count %d is outside 1..%d", config->procs, SL_MAX_PROCS);
+    struct sl_policy_choice choice;
+    if (!sl_policy_choose(config->policy, &choice, error))
+        return false;
+    if (!choice.policy->init(&choice.settings, &choice.traits))
+        return sl_fail(error, "out of memory for the queues of %s: see ulimit -v",
+                       choice.canonical);
+    configure(config, &choice);
+    if (!trace_init(config->trace_events, error) || !poller_init(error)) {
+        if (run.policy.fini)
+            run.policy.fini();
+        return false;
+    }
+    run.ps = alloc_zeroed_or_die(_Alignof(struct p), PS_BYTES);
+    locks_init(run.multicore);
+    stacks_init((size_t)sl_setting(&choice.settings, "stack"), config, run.stats, stack_entry);
+    overflow_handler_install();
+    loans_reset();
+    world_begin(config->procs);
+    monitor_start();
+    first_g.task = main_task;
+    sl_spawn(run_first_g, argument);
+    return true;
+}
+
+void sl_wait(void)
+{
+    if (!run.ps)
+        return;
+    note_wait(&first_g.returned);
+    world_end();
+    monitor_stop();
+    poller_stop();
+    ms_join();
+
+    uring_fini();
+    poller_fini();
+    overflow_handler_remove();
+    stacks_fini();
+    gs_fini();
+    for (struct p *p = run.ps; p < run.ps + SL_MAX_PS; p++) {
+        alloc_cache_destroy(p->alloc_cache);
+        free(p->timers);
+    }
+    free(run.ps);
+    run.ps = NULL;
+    if (run.policy.fini)
+        run.policy.fini();
+}
+
+bool sl_run(const struct sl_config *config, sl_task *main_task, void *argument,
+            struct sl_error *error)
+{
+    if (!sl_start(config, main_task, argument, error))
+        return false;
+    sl_wait();
+    return true;
+}
+
+const struct sl_stats *sl_stats(void)
+{
+    return run.stats ? run.stats : &own_stats;
+}

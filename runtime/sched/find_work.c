@@ -1,0 +1,178 @@
+/* What an M does when it has nothing to run: Go's findRunnable. In order, it tries
+ *
+ *     1. its P's timers and the policy's queues     4. one last look, having given up its P
+ *     2. the poller, without waiting                5. the poller, waiting for a socket or a timer
+ *     3. other Ps, as a spinner                     6. sleep, until it is handed a P
+ *
+ * wake.c explains why step 4 loses no wake-up. */
+#include "io/poller.h"
+#include "io/timer.h"
+#include "sched/scheduler.h"
+
+static void start_spinning(struct m *m)
+{
+    m->spinning = true;
+    atomic_fetch_add(&sched.spinning, 1);
+    if (load_relaxed(&sched.need_spinning))
+        atomic_store(&sched.need_spinning, false);
+    full_fence(); /* producers that saw the flag set rely on the search that follows */
+}
+
+static void stop_spinning(struct m *m)
+{
+    m->spinning = false;
+    atomic_fetch_sub(&sched.spinning, 1);
+    SL_RACE_POINT();
+    full_fence(); /* pairs with the fence in wake_after_put */
+}
+
+/* Go lets about half of the busy Ps spin, to bound the CPU that searching burns. */
+static bool may_spin(const struct m *m)
+{
+    return m->spinning || 2 * atomic_load(&sched.spinning) < procs_now() - idle_p_count();
+}
+
+/* Returns the first of the Gs that the poller found, and queues the rest. */
+static struct sl_pick run_first(struct m *m, struct sl_g_list ready)
+{
+    struct sl_g *g = sl_g_list_pop(&ready);
+    if (g) {
+        g_transition(g, G_WAITING, G_RUNNABLE);
+        gs_inject(m, &ready);
+    }
+    return (struct sl_pick){g, SL_FROM_POLLER};
+}
+
+/* Steps 1 to 3. */
+static struct sl_pick search(struct m *m)
+{
+    struct p *p = m->p;
+    int64_t give_up_at = 0;
+    while (!atomic_load(&run.stopping)) {
+        timers_run(m, p);
+        struct sl_pick pick = run.policy.take(p->id, load_relaxed(&p->tick));
+        if (!pick.g)
+            pick = run_first(m, poller_poll());
+        if (pick.g || !may_spin(m))
+            return pick;
+        if (!m->spinning)
+            start_spinning(m);
+        bool ran_timers = false;
+        struct sl_g *stolen = steal_work(m, &ran_timers);
+        if (stolen)
+            return (struct sl_pick){stolen, SL_FROM_STEAL};
+        if (ran_timers)
+            continue;
+        if (!run.traits.search_ns)
+            break;
+        int64_t now = sl_now();
+        if (!give_up_at)
+            give_up_at = now + run.traits.search_ns;
+        if (now >= give_up_at)
+            break;
+    }
+    return (struct sl_pick){0};
+}
+
+/* False if there is reason to search again. */
+static bool give_up_p(struct m *m)
+{
+    SL_RACE_POINT();
+    sched_lock(m);
+    bool stopping = atomic_load(&run.stopping);
+    bool asked_to_spin = !m->spinning && atomic_load(&sched.need_spinning);
+    if (!stopping && (asked_to_spin || run.policy.queued(SL_NO_P) > 0)) {
+        if (asked_to_spin)
+            start_spinning(m);
+        sched_unlock();
+        return false;
+    }
+    idle_p_push(m_unbind(m));
+    sched_unlock();
+    return true;
+}
+
+static bool take_idle_p_to_spin(struct m *m)
+{
+    sched_lock(m);
+    struct p *p = idle_p_pop();
+    if (p) {
+        m_bind(m, p);
+        start_spinning(m);
+    } else {
+        atomic_store(&sched.need_spinning, true);
+    }
+    sched_unlock();
+    return p != NULL;
+}
+
+/* Step 4. True if the M has a P again. One that did not spin left the other Ps to those who do. */
+static bool look_once_more(struct m *m, bool at_other_ps)
+{
+    if (m->spinning)
+        stop_spinning(m);
+    else
+        full_fence();
+    return (run.policy.queued(SL_NO_P) > 0 || (at_other_ps && work_is_stealable())) &&
+           take_idle_p_to_spin(m);
+}
+
+/* Step 5, by the one M that has claimed the poller. It comes back spinning, so that on finding
+ * work it wakes a successor. */
+static struct sl_pick wait_in_poller(struct m *m)
+{
+    sched_lock(m);
+    sched.polling_m_count++;
+    deadlock_check_locked();
+    sched_unlock();
+
+    struct sl_g_list ready = poller_wait();
+
+    sched_lock(m);
+    sched.polling_m_count--;
+    sched_unlock();
+    if (take_idle_p_to_spin(m))
+        return run_first(m, ready);
+    gs_inject(m, &ready);
+    return (struct sl_pick){0};
+}
+
+static struct sl_pick take_handed(struct m *m)
+{
+    struct sl_pick pick = m->handed;
+    m->handed.g = NULL;
+    return pick;
+}
+
+struct sl_pick find_work(struct m *m)
+{
+    if (m->p && m->p->on_loan)
+        loan_end(m, m_unbind(m));
+    for (;;) {
+        struct sl_pick pick = take_handed(m);
+        bool look_at_other_ps = !m->p && load_relaxed(&sched.spinning) == 0;
+        if (m->p && !pick.g) {
+            pick = search(m);
+            look_at_other_ps = m->spinning;
+            if (!pick.g && !give_up_p(m))
+                continue;
+        }
+        if (!pick.g && look_once_more(m, look_at_other_ps))
+            continue;
+        if (!pick.g && poller_claim()) {
+            pick = wait_in_poller(m);
+            if (!pick.g && m->p)
+                continue;
+        }
+        if (pick.g) {
+            if (m->spinning) {
+                stop_spinning(m);
+                wake_spinner(m); /* producers may have relied on us for more than this one G */
+            }
+            return pick;
+        }
+        sched_lock(m);
+        if (!m_park_and_unlock(m))
+            return pick;
+    }
+}

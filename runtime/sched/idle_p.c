@@ -1,0 +1,57 @@
+/* The Ps that no M holds: a stack, so that the warmest P is reused first.
+ *
+ * One word holds it all, as `changes | count | top`, where `top` and each P's `next_idle` are an id
+ * plus one. `changes` keeps a stale CAS from succeeding. The stack needs no lock because Go 1.0
+ * enters and leaves a blocking call with one atomic word and no lock; the GMP paths hold the
+ * scheduler lock around it wherever Go does. An idle P has no queued Gs, except during a stop. */
+#include "sched/scheduler.h"
+
+static uint64_t changed(uint64_t word, int count_change, uint32_t top)
+{
+    uint64_t changes = (word >> 2 * IDLE_P_BITS) + 1;
+    uint64_t count = (word >> IDLE_P_BITS & IDLE_P_MASK) + (uint64_t)count_change;
+    return changes << 2 * IDLE_P_BITS | count << IDLE_P_BITS | top;
+}
+
+int idle_p_push(struct p *p)
+{
+    store_relaxed(&p->state, P_IDLE);
+    if (run.policy.steal)
+        p_mask_add(&sched.idle_mask, p->id);
+    uint64_t word = atomic_load(&sched.idle_ps);
+    do
+        store_relaxed(&p->next_idle, word & IDLE_P_MASK);
+    while (!atomic_compare_exchange_weak(&sched.idle_ps, &word, changed(word, 1, p->id + 1)));
+    if (atomic_load(&run.stopping))
+        world_note_stopped_p();
+    return (int)(word >> IDLE_P_BITS & IDLE_P_MASK);
+}
+
+struct p *idle_p_pop_to_stop(void)
+{
+    uint64_t word = atomic_load(&sched.idle_ps);
+    while (word & IDLE_P_MASK) {
+        struct p *p = &run.ps[(word & IDLE_P_MASK) - 1];
+        uint64_t without = changed(word, -1, load_relaxed(&p->next_idle));
+        SL_RACE_POINT();
+        if (atomic_compare_exchange_weak(&sched.idle_ps, &word, without)) {
+            if (run.policy.steal)
+                p_mask_remove(&sched.idle_mask, p->id);
+            return p;
+        }
+    }
+    return NULL;
+}
+
+struct p *idle_p_pop(void)
+{
+    struct p *p = atomic_load(&run.stopping) ? NULL : idle_p_pop_to_stop();
+    if (!p)
+        return NULL;
+    /* Holding a P keeps a resize from finishing, but the count is exact only while none began. */
+    int in_use = procs_now() - idle_p_count() + load_relaxed(&sched.loans);
+    if (!atomic_load(&run.stopping))
+        raise_peak(&run.stats->peak_ps, (uint32_t)in_use);
+    monitor_rouse();
+    return p;
+}

@@ -1,0 +1,221 @@
+/* Ms: threads that are created on demand, park on a futex, and exit only with the runtime.
+ *
+ * Starting one takes two steps, so that no system call is made under the scheduler lock: a waker
+ * claims an M under the lock and gives it a P, then wakes it after the unlock. */
+#include "sched/scheduler.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+
+enum {
+#if defined(WITH_ASAN) || defined(WITH_TSAN)
+    THREAD_STACK_BYTES = 2 << 20, /* the sanitizers keep large thread-locals there */
+#else
+    THREAD_STACK_BYTES = 256 << 10, /* the default of 8 MiB would be 80 GiB for 10,000 Ms */
+#endif
+    SIGNAL_STACK_BYTES = 64 << 10,
+};
+
+static _Thread_local struct m *this_m __attribute__((tls_model("initial-exec")));
+
+__attribute__((noinline)) struct m *current_m(void)
+{
+    struct m *m = this_m;
+    __asm__ volatile("" : "+r"(m) : : "memory"); /* or two calls would be merged into one */
+    return m;
+}
+
+int sl_m_id(void)
+{
+    return current_m()->id;
+}
+
+int sl_p_id(void)
+{
+    return current_m()->p->id;
+}
+
+static void describe_own_stack(struct context *home)
+{
+#ifdef WITH_ASAN
+    pthread_attr_t attributes;
+    pthread_getattr_np(pthread_self(), &attributes);
+    pthread_attr_getstack(&attributes, (void **)&home->low, &home->size);
+    pthread_attr_destroy(&attributes);
+#endif
+    (void)home;
+}
+
+static void *m_main(void *self)
+{
+    struct m *m = self;
+    this_m = m;
+    m->thread = pthread_self();
+    describe_own_stack(&m->home);
+    /* The handler of a stack overflow cannot run on the stack that overflowed. */
+    stack_t own = {.ss_sp = m->signal_stack, .ss_size = SIGNAL_STACK_BYTES}, earlier;
+    sigaltstack(&own, &earlier);
+    m_run_gs(m);
+    sigaltstack(&earlier, NULL);
+    this_m = NULL;
+    return NULL;
+}
+
+static int thread_create(pthread_t *thread, void *(*body)(void *), void *argument)
+{
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, THREAD_STACK_BYTES);
+    int error = pthread_create(thread, &attributes, body, argument);
+    pthread_attr_destroy(&attributes);
+    return error;
+}
+
+static _Noreturn void report_refused_thread(int error)
+{
+    runtime_fatal("newosproc",
+                  "failed to create new OS thread (have %u already; errno=%d)\n"
+                  "runtime: see the limits on threads (ulimit -u, pids.max) and memory (ulimit -v)",
+                  atomic_load(&run.stats->threads), error);
+}
+
+void helper_thread_start(pthread_t *thread, void *(*body)(void *))
+{
+    int error = thread_create(thread, body, NULL);
+    if (error)
+        report_refused_thread(error);
+    atomic_fetch_add(&run.stats->threads, 1);
+}
+
+static struct m *m_make_locked(void)
+{
+    if ((int)atomic_load(&run.stats->threads) >= sched.max_threads) {
+        if (run.traits.wait_for_threads)
+            return NULL;
+        runtime_fatal("thread exhaustion", "program exceeds %d-thread limit", sched.max_threads);
+    }
+    atomic_fetch_add(&run.stats->threads, 1);
+    sched.m_count++;
+    struct m *m = alloc_zeroed_or_die(_Alignof(struct m), sizeof *m);
+    m->id = sched.all_ms ? sched.all_ms->id + 1 : 0;
+    m->random = (run.seed + (uint64_t)m->id + 1) * UINT64_C(0x9e3779b97f4a7c15) | 1;
+    m->next_made = sched.all_ms;
+    sched.all_ms = m;
+    return m;
+}
+
+/* NULL only at the thread limit, under a policy that waits there. */
+struct m *m_claim_locked(struct p *p, struct sl_pick pick, bool spinning)
+{
+    rank_assert_held(RANK_SCHEDULER);
+    struct m *m = sched.idle_ms;
+    if (m) {
+        sched.idle_ms = m->next_idle;
+        sched.idle_m_count--;
+    } else if (!(m = m_make_locked())) {
+        return NULL;
+    }
+    m_bind(m, p);
+    m->handed = pick;
+    m->spinning = spinning;
+    return m;
+}
+
+/* No thread is to be had for `p`, unless one parks meanwhile. Its work waits in the global queue,
+ * and `short_of_threads` makes the next M that comes free take it up. */
+static struct m *claim_or_leave_waiting(struct m *waker, struct p *p, struct sl_pick pick,
+                                        bool spinning)
+{
+    if (pick.g)
+        run.policy.put(SL_NO_P, pick.g, SL_PUT_WOKEN);
+    if (run.policy.release)
+        run.policy.release(p->id);
+    sched_lock(waker);
+    struct m *m = m_claim_locked(p, (struct sl_pick){0}, spinning);
+    if (!m) {
+        idle_p_push(p);
+        atomic_store(&sched.short_of_threads, true);
+        if (spinning)
+            atomic_fetch_sub(&sched.spinning, 1);
+    }
+    sched_unlock();
+    return m;
+}
+
+/* The system's limit is lower than ours: adopt it, and pass on what `m` was given. */
+static struct m *replace_refused(struct m *waker, struct m *m, int error)
+{
+    sched_lock(waker);
+    sched.max_threads = (int)atomic_fetch_sub(&run.stats->threads, 1) - 1;
+    bool others_exist = --sched.m_count > 0;
+    sched_unlock();
+    if (!run.traits.wait_for_threads || !others_exist)
+        report_refused_thread(error);
+    m->started = false;
+    return claim_or_leave_waiting(waker, m->p, m->handed, m->spinning);
+}
+
+void m_wake(struct m *waker, struct m *claimed)
+{
+    count(waker, SL_WAKEUPS);
+    while (claimed && !claimed->started) {
+        pthread_t thread; /* the M records its own, since it may finish before this returns */
+        claimed->started = true;
+        claimed->signal_stack = malloc(SIGNAL_STACK_BYTES);
+        int error = claimed->signal_stack ? thread_create(&thread, m_main, claimed) : ENOMEM;
+        if (!error)
+            return;
+        claimed = replace_refused(waker, claimed, error);
+    }
+    if (claimed)
+        note_signal(&claimed->wake);
+}
+
+void m_start(struct m *waker, struct p *p, struct sl_pick pick, bool spinning)
+{
+    sched_lock(waker);
+    struct m *m = m_claim_locked(p, pick, spinning);
+    sched_unlock();
+    if (m || (m = claim_or_leave_waiting(waker, p, pick, spinning)))
+        m_wake(waker, m);
+}
+
+/* Returns with a P, or without one if the M should look for work again. */
+bool m_park_and_unlock(struct m *m)
+{
+    bool exiting = sched.exiting;
+    if (exiting || (load_relaxed(&sched.short_of_threads) &&
+                    atomic_exchange(&sched.short_of_threads, false))) {
+        sched_unlock();
+        return !exiting;
+    }
+    count(m, SL_PARKS);
+    m->next_idle = sched.idle_ms;
+    sched.idle_ms = m;
+    sched.idle_m_count++;
+    deadlock_check_locked();
+    sched_unlock();
+    SL_RACE_POINT();
+    note_wait(&m->wake);
+    return m->p != NULL;
+}
+
+/* The world is stopped for good, so no M is being claimed. */
+void ms_join(void)
+{
+    sched_lock(NULL);
+    sched.exiting = true;
+    for (struct m *m = sched.idle_ms; m; m = m->next_idle)
+        note_signal(&m->wake);
+    sched_unlock();
+    for (struct m *m = sched.all_ms; m; m = m->next_made)
+        if (m->started)
+            pthread_join(m->thread, NULL);
+    for (struct m *m = sched.all_ms, *next; m; m = next) {
+        next = m->next_made;
+        alloc_cache_destroy(m->alloc_cache);
+        free(m->signal_stack);
+        free(m);
+    }
+}

@@ -1,0 +1,218 @@
+/* G, M and P, and the state that they share. Each field names its lock or its only writer. */
+#ifndef RUNTIME_STATE_H
+#define RUNTIME_STATE_H
+
+#include "base/fatal.h"
+#include "base/stack.h"
+#include "policy.h"
+
+#include <pthread.h>
+
+#pragma GCC visibility push(hidden)
+
+/*     DEAD -> RUNNABLE <-> RUNNING -> DEAD
+ *               ^  ^        |   ^
+ *               |  WAITING <+   v
+ *               +---------- IN_CALL
+ */
+enum g_state { G_DEAD, G_RUNNABLE, G_RUNNING, G_WAITING, G_IN_CALL };
+
+/* Belongs to whoever holds the G: the M that runs it, or the queue that it waits in. */
+struct sl_g {
+    _Alignas(SL_CACHE_LINE) struct sl_g_head head;
+    struct stack *stack; /* NULL until it first runs */
+    sl_task *task;
+    void *argument;
+    uint64_t value; /* handed to or taken from the G while it waits */
+    uint64_t id;
+    int32_t last_m;        /* the M that last ran it, or at first spawned it */
+    _Atomic uint8_t state; /* only checked, never synchronised on */
+    bool delivered;        /* whether its wait ended with a value, as opposed to a close */
+};
+_Static_assert(sizeof(struct sl_g) == SL_CACHE_LINE, "a G is one cache line");
+
+/*     STOPPED <-> IDLE <-> RUNNING <-> IN_CALL -> IDLE (retaken) or STOPPED
+ *
+ * Only IN_CALL is contested: the returning M, the monitor and a stop race for it by CAS. */
+enum p_state { P_STOPPED, P_IDLE, P_RUNNING, P_IN_CALL };
+
+struct timer {
+    int64_t when;
+    struct sl_g *g;
+};
+
+struct p {
+    /* Written by the holder, but for `state` and `preempt`; the monitor reads them. */
+    _Alignas(2 * SL_CACHE_LINE) _Atomic uint32_t state;
+    _Atomic uint32_t tick;      /* time slices started: Go's schedtick */
+    _Atomic uint32_t call_tick; /* blocking calls ended: Go's syscalltick */
+    _Atomic bool preempt;       /* the slice is over; holds until the next one starts */
+    bool on_loan;               /* constant: an extra P, which has no queue and seeks no work */
+    int id;
+    _Atomic int64_t next_timer; /* 0 if none; written under `timer_lock` */
+    struct sl_counters *counters;
+
+    /* The holder's alone. */
+    struct free_list free_gs, free_stacks;
+    uint64_t next_g_id, end_g_id;
+    int alloc_cache; /* mallocx flags; 0 until first used */
+
+    _Atomic uint32_t next_idle; /* see idle_p.c */
+
+    struct sl_lock timer_lock;
+    struct timer *timers; /* a heap, under `timer_lock` */
+    size_t timer_count, timer_room;
+};
+
+/* What is left to do for the G that an M has switched away from. It cannot be done sooner: once
+ * the G is published another M may resume it, and its stack must be free by then. */
+struct departure {
+    enum { LEFT_NOTHING, LEFT_PARKED, LEFT_RUNNABLE, LEFT_QUEUED, LEFT_DEAD } kind;
+    enum sl_put_reason why; /* LEFT_RUNNABLE */
+    struct sl_g *g;         /* LEFT_RUNNABLE; LEFT_DEAD if it is not freed yet */
+    struct sl_lock *lock;   /* LEFT_PARKED */
+    struct stack *stack;    /* LEFT_DEAD */
+};
+
+struct m {
+    /* The thread's own. While it is parked, its waker fills in `p`, `handed` and `spinning`. */
+    _Alignas(2 * SL_CACHE_LINE) struct sl_g *g;
+    struct p *p;
+    struct departure left;
+    int id;
+    bool spinning; /* counted in sched.spinning */
+    struct sl_pick handed;
+    struct context home; /* the thread's own stack, where it searches and parks: Go's g0 */
+    struct p *p_before_call;
+    enum sl_forecast forecast;
+    int64_t call_started, traced_since;
+    uint64_t random;
+    int alloc_cache;
+
+    struct note wake;
+    bool started;
+    pthread_t thread;
+    void *signal_stack;
+    struct m *next_idle, *next_made; /* under the scheduler lock */
+};
+
+enum { P_MASK_WORDS = SL_MAX_PROCS / 64 };
+
+struct p_mask {
+    _Alignas(SL_CACHE_LINE) _Atomic uint64_t words[P_MASK_WORDS];
+};
+
+/* Constant through a run, or nearly so: every switch reads this. */
+struct run {
+    _Alignas(2 * SL_CACHE_LINE) struct sl_policy policy; /* put and take lock for themselves */
+    struct sl_traits traits;
+    bool serial;           /* GM's way: one lock, and each woken M is handed its G */
+    _Atomic bool stopping; /* Ms must give up their Ps */
+    _Atomic bool tracing;
+    _Atomic int procs; /* changes only while the world is stopped */
+    struct p *ps;      /* SL_MAX_PS; those on loan start at SL_MAX_PROCS */
+    const struct sl_policy *chosen;
+    struct sl_stats *stats;
+    int cpus;
+    bool multicore, uring;
+    int64_t slice_ns, schedtrace_ns;
+    uint64_t seed;
+};
+
+struct sched {
+    _Alignas(2 * SL_CACHE_LINE) struct futex_lock lock;
+    /* Under `lock`. */
+    struct m *idle_ms, *all_ms;
+    int m_count, idle_m_count, polling_m_count, max_threads;
+    struct free_list free_gs; /* free_g=global */
+    bool main_returned, exiting;
+
+    _Alignas(2 * SL_CACHE_LINE) _Atomic int spinning; /* Ms searching for work */
+    _Atomic bool need_spinning;                       /* work was seen while no P was idle */
+    _Atomic bool short_of_threads; /* work waits because the thread limit was reached */
+    _Atomic uint64_t idle_ps;      /* see idle_p.c */
+
+    _Alignas(2 * SL_CACHE_LINE) _Atomic int loans; /* Ps on loan; written under `lock` */
+    _Atomic int io_waiters, sleepers;              /* each G counts itself until it runs again */
+    struct p_mask idle_mask, timer_mask;
+};
+
+extern struct run run;
+extern struct sched sched;
+
+/* NULL outside the runtime. A real call, since compilers assume that a function stays on one
+ * thread and would keep the address of a thread-local across a switch. */
+struct m *current_m(void);
+
+_Noreturn void g_state_is_wrong(const struct sl_g *g, enum g_state expected);
+
+static inline void g_transition(struct sl_g *g, enum g_state from, enum g_state to)
+{
+    if (unlikely(load_relaxed(&g->state) != from))
+        g_state_is_wrong(g, from);
+    store_relaxed(&g->state, to);
+}
+
+static inline int procs_now(void)
+{
+    return load_acquire(&run.procs); /* pairs with the resize that made the Ps */
+}
+
+/* The P that the policy may queue on. */
+static inline int queue_of(const struct m *m)
+{
+    return m && m->p && !m->p->on_loan ? m->p->id : SL_NO_P;
+}
+
+static inline void count_on(struct p *p, enum sl_counter counter, uint64_t amount)
+{
+    add_as_owner(&p->counters->of[counter], amount);
+}
+
+static inline void count(const struct m *m, enum sl_counter counter)
+{
+    if (likely(m && m->p))
+        count_on(m->p, counter, 1);
+    else
+        atomic_fetch_add_explicit(&run.stats->without_p.of[counter], 1, memory_order_relaxed);
+}
+
+static inline void raise_peak(_Atomic uint32_t *peak, uint32_t value)
+{
+    uint32_t seen = load_relaxed(peak);
+    while (seen < value && !atomic_compare_exchange_weak(peak, &seen, value))
+        continue;
+}
+
+static inline void sched_lock(const struct m *m)
+{
+    rank_acquired(RANK_SCHEDULER);
+    count(m, SL_SCHEDULER_LOCKS);
+    if (unlikely(futex_lock_acquire(&sched.lock)))
+        count(m, SL_CONTENDED_LOCKS);
+}
+
+static inline void sched_unlock(void)
+{
+    rank_released(RANK_SCHEDULER);
+    futex_lock_release(&sched.lock);
+}
+
+static inline bool p_mask_has(struct p_mask *mask, unsigned p)
+{
+    return load_relaxed(&mask->words[p / 64]) >> (p % 64) & 1;
+}
+
+static inline void p_mask_add(struct p_mask *mask, unsigned p)
+{
+    atomic_fetch_or(&mask->words[p / 64], UINT64_C(1) << (p % 64));
+}
+
+static inline void p_mask_remove(struct p_mask *mask, unsigned p)
+{
+    atomic_fetch_and(&mask->words[p / 64], ~(UINT64_C(1) << (p % 64)));
+}
+
+#pragma GCC visibility pop
+
+#endif

@@ -1,0 +1,60 @@
+/* A spinner's walk over the other Ps: Go's stealWork. A failed search takes 4 x P steps, however
+ * few Ps are busy; that cost is one of the things that a large GOMAXPROCS buys. */
+#include "io/timer.h"
+#include "observe/trace.h"
+#include "sched/scheduler.h"
+#include "sched/steal_order.h"
+
+enum { STEAL_PASSES = 4 /* as in Go */ };
+
+static struct steal_strides strides; /* written while the world is stopped */
+
+void steal_resize(int procs)
+{
+    steal_strides_init(&strides, (unsigned)procs);
+}
+
+static uint32_t next_random(struct m *m)
+{
+    m->random ^= m->random << 13;
+    m->random ^= m->random >> 7;
+    m->random ^= m->random << 17;
+    return (uint32_t)(m->random >> 32);
+}
+
+/* The last pass also runs the timers that a busy or idle P has left overdue. The Gs that they wake
+ * land on the thief's P, so the walk ends there. */
+static struct sl_g *walk(struct m *m, bool last_pass, bool *ran_timers)
+{
+    struct p *thief = m->p;
+    struct steal_order order = steal_order_start(&strides, next_random(m));
+    struct sl_g *g = NULL;
+    unsigned steps = 0;
+    for (; steps < order.procs && !g && !*ran_timers; steps++) {
+        unsigned victim = steal_order_next(&order);
+        if (victim == (unsigned)thief->id)
+            continue;
+        if (last_pass && p_mask_has(&sched.timer_mask, victim) && timers_run(m, &run.ps[victim])) {
+            *ran_timers = true;
+        } else if (run.policy.steal && !p_mask_has(&sched.idle_mask, victim)) {
+            count_on(thief, SL_STEAL_ATTEMPTS, 1);
+            g = run.policy.steal(thief->id, (int)victim, last_pass);
+        }
+    }
+    count_on(thief, SL_SEARCH_STEPS, steps);
+    if (g)
+        trace_moment(TRACE_STEAL, m, thief, order.at);
+    return g;
+}
+
+struct sl_g *steal_work(struct m *m, bool *ran_timers)
+{
+    if (!run.policy.steal)
+        return atomic_load(&sched.sleepers) > 0 ? walk(m, true, ran_timers) : NULL;
+    for (int pass = 1; pass <= STEAL_PASSES && !load_relaxed(&run.stopping); pass++) {
+        struct sl_g *g = walk(m, pass == STEAL_PASSES, ran_timers);
+        if (g)
+            return g;
+    }
+    return NULL;
+}

@@ -1,0 +1,207 @@
+/* Running Gs and leaving them.
+ *
+ * Go leaves a G for the M's own stack, and chooses the next G there. Here the G that stops asks
+ * the policy itself and, if there is an answer, switches straight to it: one switch instead of two.
+ * Only when there is none does the M go home to its own stack, to search or park. Either way the
+ * old G is published after the switch, by whatever runs next (see struct departure).
+ *
+ * A stack outlives its G. It runs one G after another in stack_entry's loop, so a G that ends can
+ * pass its stack to a G that has not started, with no switch at all. */
+#include "observe/trace.h"
+#include "sched/scheduler.h"
+
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
+
+void not_called_from_a_g(void)
+{
+    runtime_bug("a function for Gs was called outside one, or inside a blocking call");
+}
+
+/* Makes `pick` the M's current G. */
+ALWAYS_INLINE void begin_run(struct m *m, struct sl_pick pick)
+{
+    struct p *p = m->p;
+    struct sl_g *g = pick.g;
+    g_transition(g, G_RUNNABLE, G_RUNNING);
+    if (pick.source != SL_FROM_SLOT) {
+        add_as_owner(&p->tick, 1);
+        store_relaxed(&p->preempt, false);
+    }
+    count_on(p, pick.source, 1);
+    if (unlikely(g->last_m != m->id)) {
+        count_on(p, SL_MIGRATIONS, g->last_m >= 0);
+        g->last_m = m->id;
+    }
+    m->g = g;
+    trace_span_begins(m);
+}
+
+ALWAYS_INLINE void end_run(struct m *m, enum g_state next_state)
+{
+    struct sl_g *g = m->g;
+    if (unlikely(g->stack->canary) && !stack_canary_is_whole(g->stack))
+        stack_report_overflow(g->id);
+    trace_span_ends(m, TRACE_RUN, m->p);
+    g_transition(g, G_RUNNING, next_state);
+}
+
+ALWAYS_INLINE struct context *context_of(struct m *m, struct sl_g *g)
+{
+    if (unlikely(!g->stack))
+        g->stack = stack_take(&m->p->free_stacks);
+    return &g->stack->context;
+}
+
+/* The next G, if choosing it needs nothing that only the M's own stack may do. The caller may hold
+ * the lock of a wait queue, so even running a timer is left to find_work. */
+ALWAYS_INLINE struct sl_pick pick_next(struct m *m)
+{
+    struct p *p = m->p;
+    if (unlikely(load_relaxed(&run.stopping) || p->on_loan))
+        return (struct sl_pick){0};
+    if (unlikely(run.serial))
+        return serial_pick_next(m);
+    int64_t timer = load_relaxed(&p->next_timer);
+    if (unlikely(timer) && timer <= sl_now())
+        return (struct sl_pick){0};
+    return run.policy.take(p->id, load_relaxed(&p->tick));
+}
+
+ALWAYS_INLINE void publish_departure(struct m *m)
+{
+    struct departure *left = &m->left;
+    if (left->kind == LEFT_PARKED) {
+        lock_release(left->lock, RANK_WAIT_QUEUE);
+    } else if (left->kind == LEFT_RUNNABLE) {
+        int p = queue_of(m);
+        run.policy.put(p, left->g, left->why);
+        /* A policy that wakes by hint needs no thief for a G that this M may take straight back. */
+        if (m->g || p == SL_NO_P || !run.policy.worth_stealing)
+            wake_after_put(m, p);
+    } else if (left->kind == LEFT_DEAD) {
+        stack_give(&m->p->free_stacks, left->stack);
+    } else if (left->kind == LEFT_QUEUED) {
+        sched_unlock();
+    }
+}
+
+/* Leaves `from` for `next`, or for home. Returns when some M resumes `from`. */
+ALWAYS_INLINE struct m *switch_away(struct m *m, struct stack *from, struct sl_pick next)
+{
+    struct context *to = &m->home;
+    if (likely(next.g)) {
+        to = context_of(m, next.g);
+        begin_run(m, next);
+    } else {
+        m->g = NULL;
+    }
+    SL_RACE_POINT();
+    m = context_switch(&from->context, to, m);
+    publish_departure(m);
+    return m;
+}
+
+struct m *g_park(struct m *m, struct sl_lock *held)
+{
+    struct stack *stack = m->g->stack;
+    end_run(m, G_WAITING);
+    m->left.kind = LEFT_PARKED;
+    m->left.lock = held;
+    return switch_away(m, stack, pick_next(m));
+}
+
+ALWAYS_INLINE void leave_runnable(struct m *m, enum sl_put_reason why)
+{
+    m->left.kind = LEFT_RUNNABLE;
+    m->left.why = why;
+    m->left.g = m->g;
+}
+
+ALWAYS_INLINE struct m *requeue(struct m *m, enum sl_put_reason why)
+{
+    struct stack *stack = m->g->stack;
+    end_run(m, G_RUNNABLE);
+    leave_runnable(m, why);
+    return switch_away(m, stack, pick_next(m));
+}
+
+struct m *g_requeue(struct m *m, enum sl_put_reason why)
+{
+    return requeue(m, why);
+}
+
+struct m *g_preempt(struct m *m)
+{
+    count(m, SL_PREEMPTIONS);
+    return g_requeue(m, SL_PUT_PREEMPTED);
+}
+
+void sl_yield(void)
+{
+    struct m *m = current_m();
+    if (unlikely(!m || !m->p))
+        not_called_from_a_g();
+    requeue(m, SL_PUT_YIELDED);
+}
+
+void sl_preempt_check(void)
+{
+    runtime_enter();
+}
+
+void g_wait_for_p(struct m *m)
+{
+    g_transition(m->g, G_IN_CALL, G_RUNNABLE);
+    leave_runnable(m, SL_PUT_CALL_RETURNED);
+    switch_away(m, m->g->stack, (struct sl_pick){0});
+}
+
+/* Ends the current G. Returns once its stack has a new one to run. */
+ALWAYS_INLINE struct m *end_g(struct m *m)
+{
+    struct sl_g *g = m->g;
+    struct stack *stack = g->stack;
+    if (unlikely(!m->p))
+        runtime_bug("goroutine %llu returned inside a blocking call", (unsigned long long)g->id);
+    end_run(m, G_DEAD);
+    m->left.kind = LEFT_DEAD;
+    m->left.stack = stack;
+    if (unlikely(run.serial))
+        m->left.g = g; /* freed under the same lock as the next G is taken */
+    else
+        g_free(m, g);
+
+    struct sl_pick next = pick_next(m);
+    if (!next.g || next.g->stack)
+        return switch_away(m, stack, next);
+    next.g->stack = stack;
+    begin_run(m, next);
+    return m;
+}
+
+void stack_entry(void *first_m)
+{
+    struct m *m = first_m;
+    context_arrived(&m->g->stack->context);
+    publish_departure(m);
+    for (;;) {
+        m->g->task(m->g->argument);
+        m = end_g(current_m());
+    }
+}
+
+void m_run_gs(struct m *m)
+{
+    for (;;) {
+        struct sl_pick pick = run.serial ? serial_find_work(m) : find_work(m);
+        if (!pick.g)
+            return;
+        m->left.kind = LEFT_NOTHING;
+        struct context *to = context_of(m, pick.g);
+        begin_run(m, pick);
+        context_switch(&m->home, to, m);
+        /* serial_find_work queues a runnable G itself, to take the lock only once. */
+        if (!run.serial || m->left.kind != LEFT_RUNNABLE)
+            publish_departure(m);
+    }
+}

@@ -1,0 +1,129 @@
+/* Having an M look for new work, without waking too many and without losing a wake-up.
+ *
+ * Waking an M for each G (wake=each) costs a thread switch per G, and the G is often gone before
+ * the M is up. So Go wakes one only if none is searching ("spinning") already. A spinner that
+ * finds work wakes the next, and parallelism ramps up as a chain.
+ *
+ * The danger is a spinner that gives up just as a producer decides to rely on it:
+ *
+ *     producer (wake_after_put)        spinner (find_work.c)
+ *     queue the G                      make its P idle; spinning -= 1
+ *     full fence                       full fence
+ *     read spinning                    read the queues
+ *
+ * At least one sees the other's write. If the one that does finds no idle P, it sets
+ * `need_spinning`, and the next M that would give up its P searches instead. */
+#include "io/poller.h"
+#include "sched/scheduler.h"
+
+/* Go's wakep. */
+void wake_spinner(struct m *m)
+{
+    /* With every P busy Go takes the lock each time, only to set a flag that is set already. */
+    if (atomic_load(&sched.spinning) != 0 ||
+        (atomic_load(&sched.need_spinning) && idle_p_count() == 0))
+        return;
+    int none = 0;
+    if (!atomic_compare_exchange_strong(&sched.spinning, &none, 1))
+        return;
+    SL_RACE_POINT();
+    sched_lock(m);
+    struct p *p = idle_p_pop();
+    if (!p) {
+        atomic_store(&sched.need_spinning, true);
+        atomic_fetch_sub(&sched.spinning, 1);
+    }
+    sched_unlock();
+    if (p)
+        m_start(m, p, (struct sl_pick){0}, true);
+}
+
+void g_hand_to_idle_p_or_put(struct m *m, struct sl_g *g, enum sl_put_reason why)
+{
+    if (run.serial) {
+        struct sl_g_list one = {0};
+        sl_g_list_push(&one, g);
+        serial_put(m, &one, why);
+        return;
+    }
+    struct p *idle = idle_p_pop();
+    if (idle) {
+        m_start(m, idle, (struct sl_pick){g, SL_FROM_GLOBAL}, false);
+        return;
+    }
+    int p = queue_of(m);
+    run.policy.put(p, g, why);
+    wake_after_put(m, p);
+}
+
+/* Go's injectglist: one G for each idle P goes to the global queue, the rest to our own. */
+void gs_inject(struct m *m, struct sl_g_list *waiting)
+{
+    if (!waiting->head)
+        return;
+    for (struct sl_g *g = waiting->head; g; g = g->head.next)
+        g_transition(g, G_WAITING, G_RUNNABLE);
+    if (run.serial) {
+        serial_put(m, waiting, SL_PUT_WOKEN);
+        return;
+    }
+    int shared = 0;
+    for (int idle = idle_p_count(); shared < idle && waiting->head; shared++)
+        run.policy.put(SL_NO_P, sl_g_list_pop(waiting), SL_PUT_BEHIND);
+    for (struct sl_g *g; (g = sl_g_list_pop(waiting));)
+        run.policy.put(queue_of(m), g, SL_PUT_BEHIND);
+    for (struct p *p; shared > 0 && (p = idle_p_pop()); shared--)
+        m_start(m, p, (struct sl_pick){0}, false);
+    full_fence();
+    wake_spinner(m);
+}
+
+/* One pass over the Ps that are not idle; runs whenever a spinner gives up. */
+bool work_is_stealable(void)
+{
+    if (!run.policy.steal)
+        return false;
+    for (int p = 0, procs = procs_now(); p < procs; p++) {
+        if (p_mask_has(&sched.idle_mask, p))
+            continue;
+        if (run.policy.worth_stealing ? run.policy.worth_stealing(p) : run.policy.queued(p) > 0)
+            return true;
+    }
+    return false;
+}
+
+/* Go's handoffp: finds a new holder for a P whose M is in a blocking call, or makes it idle. */
+void p_hand_off(struct m *m, struct p *p)
+{
+    if (run.serial) {
+        idle_p_push(p);
+        full_fence(); /* pairs with the fence in serial.c's match_and_unlock */
+        if (run.policy.queued(SL_NO_P) > 0)
+            serial_match(m);
+        return;
+    }
+    if (!atomic_load(&run.stopping) &&
+        (run.policy.queued(p->id) > 0 || run.policy.queued(SL_NO_P) > 0)) {
+        m_start(m, p, (struct sl_pick){0}, false);
+        return;
+    }
+    /* Go starts a spinner on a retaken P if nobody else could search, work or no work. */
+    int none = 0;
+    if (run.traits.handoff == SL_HANDOFF_MONITOR && idle_p_count() == 0 &&
+        atomic_compare_exchange_strong(&sched.spinning, &none, 1)) {
+        atomic_store(&sched.need_spinning, false);
+        m_start(m, p, (struct sl_pick){0}, true);
+        return;
+    }
+    SL_RACE_POINT();
+    sched_lock(m);
+    bool first_idle = idle_p_push(p) == 0;
+    deadlock_check_locked();
+    sched_unlock();
+    /* No M searches on this P's behalf, so do what a spinner does when it gives up. Had another P
+     * been idle, producers would have woken a spinner on that one. */
+    full_fence();
+    if (run.policy.queued(SL_NO_P) > 0 || (first_idle && work_is_stealable()) ||
+        poller_lacks_an_m())
+        wake_spinner(m);
+}

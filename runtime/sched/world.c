@@ -1,0 +1,148 @@
+/* Stopping the world, to change the number of Ps or to end the run.
+ *
+ * The stopper sets `run.stopping` and collects every P: idle ones, ones in blocking calls, and
+ * running ones as their Ms reach a preemption point and make them idle. It holds no P itself; a G
+ * that resizes does so inside a blocking call. */
+#include "io/timer.h"
+#include "sched/scheduler.h"
+
+/* A request is lost if it lands just before a new time slice starts, so Go repeats it. */
+#define REPEAT_PREEMPTION_NS (100 * SL_US)
+
+static pthread_mutex_t one_stopper = PTHREAD_MUTEX_INITIALIZER;
+static struct note p_came_free;
+static bool ended; /* under `one_stopper` */
+
+void p_init(int id)
+{
+    struct p *p = &run.ps[id];
+    if (p->counters)
+        return;
+    p->id = id;
+    p->on_loan = id >= SL_MAX_PROCS;
+    p->counters = &run.stats->per_p[id];
+    raise_peak(&run.stats->blocks_used, (uint32_t)id + 1);
+}
+
+void world_note_stopped_p(void)
+{
+    note_signal(&p_came_free);
+}
+
+/* Takes a P that is in a blocking call; asks a running one to stop. */
+static bool seize(struct p *p)
+{
+    uint32_t state = P_IN_CALL;
+    if (atomic_compare_exchange_strong(&p->state, &state, P_STOPPED)) {
+        add_as_owner(&p->call_tick, 1);
+        return true;
+    }
+    if (state == P_RUNNING)
+        store_relaxed(&p->preempt, true);
+    return false;
+}
+
+static void stop_the_world(void)
+{
+    atomic_store(&run.stopping, true);
+    for (int procs = procs_now(), stopped = 0;;) {
+        for (struct p *p; (p = idle_p_pop_to_stop()); stopped++)
+            store_relaxed(&p->state, P_STOPPED);
+        for (int id = 0; id < procs; id++)
+            stopped += seize(&run.ps[id]);
+        for (int id = SL_MAX_PROCS, end = id + loans_made(); id < end; id++)
+            if (seize(&run.ps[id]))
+                loan_end(NULL, &run.ps[id]);
+        if (stopped == procs && atomic_load(&sched.loans) == 0)
+            return;
+        note_wait_at_most(&p_came_free, REPEAT_PREEMPTION_NS);
+    }
+}
+
+/* Go's procresize: a surplus P leaves its Gs, timers and free lists to those that stay. */
+static void resize(int procs)
+{
+    if (run.traits.procs_up_to_cpus && procs > run.cpus)
+        procs = run.cpus;
+    for (int id = 0; id < procs; id++)
+        p_init(id);
+    for (int id = procs_now() - 1; id >= procs; id--) {
+        if (run.policy.release)
+            run.policy.release(id);
+        timers_move(&run.ps[id], &run.ps[0]);
+        p_give_up_free_lists(&run.ps[id]);
+    }
+    steal_resize(procs);
+    store_release(&run.procs, procs);
+}
+
+static void start_the_world(void)
+{
+    static struct p *busy[SL_MAX_PROCS]; /* too large for a G's stack; there is one stopper */
+    int busy_count = 0;
+    /* Under the lock, so that no M sees the stop as over and yet parks for want of a P. */
+    sched_lock(NULL);
+    for (int id = procs_now() - 1; id >= 0; id--) {
+        if (!run.serial && run.policy.queued(id) > 0)
+            busy[busy_count++] = &run.ps[id];
+        else
+            idle_p_push(&run.ps[id]);
+    }
+    atomic_store(&run.stopping, false);
+    sched_unlock();
+    monitor_rouse();
+    for (int i = 0; i < busy_count; i++)
+        m_start(NULL, busy[i], (struct sl_pick){0}, false);
+    full_fence();
+    if (run.serial)
+        serial_match(NULL);
+    else
+        wake_spinner(NULL);
+}
+
+void world_begin(int procs)
+{
+    ended = false;
+    resize(procs);
+    for (int id = procs_now() - 1; id >= 0; id--)
+        idle_p_push(&run.ps[id]);
+}
+
+void world_end(void)
+{
+    pthread_mutex_lock(&one_stopper);
+    stop_the_world();
+    ended = true;
+    pthread_mutex_unlock(&one_stopper);
+}
+
+int sl_procs(void)
+{
+    return procs_now();
+}
+
+bool sl_set_procs(int procs, int64_t *pause_ns, struct sl_error *error)
+{
+    if (procs < 1 || procs > SL_MAX_PROCS)
+        return sl_fail(error, "P count %d is outside 1..%d", procs, SL_MAX_PROCS);
+    if (!run.ps)
+        return sl_fail(error, "the runtime is not running");
+    bool from_a_g = current_m() != NULL;
+    if (from_a_g)
+        sl_block_begin();
+    pthread_mutex_lock(&one_stopper);
+    int64_t pause = 0;
+    if (!ended && procs != procs_now()) {
+        int64_t start = sl_now();
+        stop_the_world();
+        resize(procs);
+        start_the_world();
+        pause = sl_now() - start;
+    }
+    pthread_mutex_unlock(&one_stopper);
+    if (from_a_g)
+        sl_block_end();
+    if (pause_ns)
+        *pause_ns = pause;
+    return true;
+}
