@@ -1,0 +1,243 @@
+/* adaptive: a scheduler that needs no GOMAXPROCS tuning.
+ *
+ * GOMAXPROCS sets both how many threads compute and how many blocking calls can be under way.
+ * This policy separates the two. It keeps as many Ps looking for work as there are CPUs, and lends
+ * an extra P to each G whose calls are slow, for as long as they are (forecast.c).
+ *
+ * Each P has three places for Gs, and none of them takes a lock:
+ *
+ *     slot      the G woken last. It runs next, as under runnext.
+ *     spawned   new Gs, newest first, so that a tree of spawns stays small and in the cache.
+ *     waiting   all others, oldest first. A yield comes here, and not to the global queue.
+ *
+ * Every G gets its turn, counted in the time slices that its P starts: with n Gs ahead of it,
+ * within 2(n + 2) in `waiting` and CHORE_PERIOD x (n + 1) in `spawned`; and the global queue moves
+ * at least once in CHORE_PERIOD. The price is order: under overload, the oldest spawn waits
+ * longest. */
+#include "deque.h"
+#include "forecast.h"
+#include "global_queue.h"
+#include "slot.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    CAPACITY = 4096,     /* of each local queue; large enough that bursts stay local */
+    CHORE_PERIOD = 1024, /* time slices */
+    MOST_STOLEN_SPAWNS = 16,
+    QUICK_TURN_NS = 2000, /* Gs that wake each other faster than this lose by being parted */
+    GRACE_NS = 1000,      /* for the owner to take its slot's G before a thief does */
+};
+
+static struct local {
+    _Alignas(2 * SL_CACHE_LINE) sl_g_slot slot;
+    _Atomic uint32_t wakes; /* Gs put in the slot; written by the owner */
+    struct sl_ring waiting;
+    struct sl_deque spawned;
+    /* Written by the monitor. */
+    _Alignas(2 * SL_CACHE_LINE) _Atomic bool slot_is_private;
+    uint32_t wakes_seen;
+} ps[SL_MAX_PROCS];
+static struct sl_global_queue global;
+static sl_g_slot *all_slots;
+static int64_t last_tick_ns;
+
+static bool adaptive_init(const struct sl_settings *settings, struct sl_traits *traits)
+{
+    (void)settings, (void)traits;
+    all_slots = calloc((size_t)SL_MAX_PROCS * 2 * CAPACITY, sizeof *all_slots);
+    if (!all_slots)
+        return false;
+    memset(ps, 0, sizeof ps);
+    for (size_t p = 0; p < SL_MAX_PROCS; p++) {
+        sl_ring_init(&ps[p].waiting, all_slots + 2 * p * CAPACITY, CAPACITY);
+        sl_ring_init(&ps[p].spawned.ring, all_slots + (2 * p + 1) * CAPACITY, CAPACITY);
+    }
+    global = (struct sl_global_queue){0};
+    last_tick_ns = 0;
+    sl_forecast_reset();
+    return true;
+}
+
+static void adaptive_fini(void)
+{
+    free(all_slots);
+}
+
+static inline void put_waiting(struct local *local, struct sl_g *g)
+{
+    if (!sl_ring_put(&local->waiting, g))
+        sl_global_overflow(&global, &local->waiting, g);
+}
+
+static void adaptive_put(int p, struct sl_g *g, enum sl_put_reason why)
+{
+    if (p == SL_NO_P) {
+        sl_global_put(&global, g);
+        return;
+    }
+    struct local *local = &ps[p];
+    if (why == SL_PUT_WOKEN) {
+        uint32_t wakes = atomic_load_explicit(&local->wakes, memory_order_relaxed);
+        atomic_store_explicit(&local->wakes, wakes + 1, memory_order_relaxed);
+        g = sl_slot_replace(&local->slot, g);
+    } else if (why == SL_PUT_SPAWNED && sl_deque_put(&local->spawned, g)) {
+        return;
+    }
+    if (g)
+        put_waiting(local, g);
+}
+
+/* Global Gs line up behind the P's own, as if they had been put there. */
+static void admit_global(struct local *local)
+{
+    struct sl_g *g = sl_global_get_share(&global, &local->waiting);
+    if (g)
+        put_waiting(local, g);
+}
+
+/* Yields stay local, so a P with few Gs never runs dry and would never help one with many. */
+static void even_out(int p, uint32_t tick)
+{
+    struct local *other = &ps[tick / CHORE_PERIOD % (uint32_t)sl_procs()];
+    uint32_t ours = sl_ring_length(&ps[p].waiting) + 1, theirs = sl_ring_length(&other->waiting);
+    struct sl_g *g = NULL;
+    if (theirs > ours)
+        g = sl_ring_steal(&ps[p].waiting, &other->waiting, (theirs - ours + 1) / 2);
+    else if (other != &ps[p] && ours < sl_deque_length(&other->spawned) / CHORE_PERIOD)
+        g = sl_deque_take_oldest(&other->spawned);
+    if (g)
+        put_waiting(&ps[p], g);
+}
+
+__attribute__((noinline)) static struct sl_g *do_chores(int p, uint32_t tick)
+{
+    admit_global(&ps[p]);
+    even_out(p, tick);
+    return sl_deque_take_oldest(&ps[p].spawned);
+}
+
+static struct sl_pick adaptive_take(int p, uint32_t tick)
+{
+    struct local *local = &ps[p];
+    struct sl_g *g = sl_slot_take(&local->slot);
+    if (g)
+        return (struct sl_pick){g, SL_FROM_SLOT};
+    if (sl_global_length(&global) > 0) {
+        uint32_t waiting = sl_ring_length(&local->waiting);
+        if (waiting == 0 && tick % 2 == 0 && (g = sl_global_get_share(&global, &local->waiting)))
+            return (struct sl_pick){g, SL_FROM_GLOBAL};
+        if (waiting < CAPACITY / 2)
+            admit_global(local);
+    }
+    if (tick % CHORE_PERIOD == CHORE_PERIOD - 1)
+        g = do_chores(p, tick);
+    if (!g && tick % 2 == 1)
+        g = sl_deque_take_newest(&local->spawned);
+    if (!g)
+        g = sl_ring_get(&local->waiting);
+    if (!g)
+        g = sl_deque_take_newest(&local->spawned);
+    return (struct sl_pick){g, SL_FROM_LOCAL};
+}
+
+static size_t adaptive_queued(int p)
+{
+    if (p == SL_NO_P)
+        return sl_global_length(&global);
+    size_t in_slot = sl_slot_peek(&ps[p].slot) != NULL;
+    return in_slot + sl_ring_length(&ps[p].waiting) + sl_deque_length(&ps[p].spawned);
+}
+
+static struct sl_g *shared_slot(struct local *local)
+{
+    return atomic_load_explicit(&local->slot_is_private, memory_order_relaxed)
+               ? NULL
+               : sl_slot_peek(&local->slot);
+}
+
+static bool adaptive_worth_stealing(int p)
+{
+    return sl_ring_length(&ps[p].waiting) > 0 || sl_deque_length(&ps[p].spawned) > 0 ||
+           shared_slot(&ps[p]);
+}
+
+static struct sl_g *steal_spawned(struct local *thief, struct local *victim)
+{
+    uint32_t half = sl_deque_length(&victim->spawned) / 2;
+    struct sl_g *g = sl_deque_take_oldest(&victim->spawned), *newer;
+    for (uint32_t taken = 1; g && taken < half && taken < MOST_STOLEN_SPAWNS &&
+                             (newer = sl_deque_take_oldest(&victim->spawned));
+         taken++) {
+        sl_deque_put(&thief->spawned, g);
+        g = newer;
+    }
+    return g;
+}
+
+static struct sl_g *steal_slot(struct local *victim)
+{
+    uint32_t wakes = atomic_load_explicit(&victim->wakes, memory_order_relaxed);
+    struct sl_g *seen = shared_slot(victim);
+    if (!seen)
+        return NULL;
+    for (int64_t until = sl_now() + GRACE_NS; sl_now() < until;)
+        continue;
+    bool same_wait = wakes == atomic_load_explicit(&victim->wakes, memory_order_relaxed);
+    return same_wait ? sl_slot_steal(&victim->slot, seen) : NULL;
+}
+
+static struct sl_g *adaptive_steal(int thief, int victim, bool last_pass)
+{
+    struct sl_g *g = sl_ring_steal(&ps[thief].waiting, &ps[victim].waiting, CAPACITY);
+    if (!g)
+        g = steal_spawned(&ps[thief], &ps[victim]);
+    return g || !last_pass ? g : steal_slot(&ps[victim]);
+}
+
+/* A slot whose Gs change quickly is kept from thieves, who would only slow its owner. Once they
+ * slow down it is shared again, so a G waits behind a busy waker for two rounds at most. */
+static bool adaptive_tick(int64_t now_ns)
+{
+    bool work_waits = false;
+    for (int p = 0, procs = sl_procs(); p < procs; p++) {
+        uint32_t wakes = atomic_load_explicit(&ps[p].wakes, memory_order_relaxed);
+        bool quick = (int64_t)(wakes - ps[p].wakes_seen) * QUICK_TURN_NS > now_ns - last_tick_ns;
+        atomic_store_explicit(&ps[p].slot_is_private, quick, memory_order_relaxed);
+        ps[p].wakes_seen = wakes;
+        work_waits = work_waits || adaptive_worth_stealing(p);
+    }
+    last_tick_ns = now_ns;
+    return work_waits;
+}
+
+static void adaptive_release(int p)
+{
+    sl_global_take_over(&global, sl_slot_take(&ps[p].slot), &ps[p].waiting);
+    for (struct sl_g *g; (g = sl_deque_take_oldest(&ps[p].spawned));)
+        sl_global_put(&global, g);
+}
+
+static const struct sl_policy adaptive = {
+    .name = "adaptive",
+    .summary = "our own: one P per CPU, and more on loan while calls block; needs no tuning",
+    .traits = {.handoff = SL_HANDOFF_LEND,
+               .procs_up_to_cpus = true,
+               .wait_for_threads = true,
+               .free_g_batch = 2048,
+               .search_ns = 10 * SL_US,
+               .max_tick_ns = SL_MS},
+    .init = adaptive_init,
+    .fini = adaptive_fini,
+    .put = adaptive_put,
+    .take = adaptive_take,
+    .queued = adaptive_queued,
+    .steal = adaptive_steal,
+    .release = adaptive_release,
+    .tick = adaptive_tick,
+    .worth_stealing = adaptive_worth_stealing,
+    .forecast_call = sl_forecast_call,
+    .call_took = sl_forecast_learn,
+};
+SL_POLICY(adaptive);
