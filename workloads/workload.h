@@ -78,12 +78,29 @@ struct sl_workload {
 
 /* ---- Counting (any thread, unless one says otherwise) ---- */
 
-void sl_ops(uint64_t count); /* a G only, outside a blocking call; a plain add on the P's line */
+/* Private to the next two functions, which are inline because a whole yield takes 10 ns. */
+enum { SL_OP_COUNT_STRIDE = 16 }; /* words: two cache lines, which cores fetch as a pair */
+extern _Atomic uint64_t *sl_op_counts;
+extern atomic_bool sl_sample_over;
+
+/* A G only, outside a blocking call. Only a P's holder writes its count, so the add is plain. */
+static inline void sl_ops(uint64_t count)
+{
+    _Atomic uint64_t *ops = &sl_op_counts[(size_t)sl_p_id() * SL_OP_COUNT_STRIDE];
+    atomic_store_explicit(ops, atomic_load_explicit(ops, memory_order_relaxed) + count,
+                          memory_order_relaxed);
+}
+
+/* False once the sample is over. */
+static inline bool sl_running(void)
+{
+    return !atomic_load_explicit(&sl_sample_over, memory_order_relaxed);
+}
+
 uint64_t sl_ops_total(void); /* since the process began; slow */
-bool sl_running(void);       /* false once the sample is over */
 bool sl_measuring(void);     /* true inside the window or the job */
 
-/* A G only: counts one latency, if sl_measuring(). Returns whether it did. */
+/* A G only: counts one latency, if sl_measuring(). Returns false once the window has closed. */
 bool sl_latency(int64_t ns);
 
 /* For `finish`: counts work due at `due_ns` that was unfinished when the window closed. Returns
@@ -133,6 +150,9 @@ void sl_work_do(const struct sl_work *work); /* can be preempted; checks the ans
 
 /* A real nanosleep on the M, as a blocking call; with 0, a system call that returns at once. */
 void sl_block_for(int64_t ns);
+
+/* Zeroed memory for the rest of the sample, aligned to a page and resident only once touched. */
+void *sl_array(int64_t count, size_t size);
 
 /* Spawns `count` Gs. Each gets its index as its argument: read it with sl_index. */
 void sl_spawn_many(int64_t count, sl_task *task);

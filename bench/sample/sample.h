@@ -12,7 +12,7 @@
  * One that is skipped or failed has `message`. One that is ok or starved has, for its window:
  *   ops, seconds, ops_per_second, cpu_seconds
  *   max_rss_bytes                  the peak over the life of the sample's process
- *   throttled_seconds              0 without a quota
+ *   throttled_seconds              0 without a quota; absent if the kernel does not say
  *   counters                       threads and context_switches; on our runtime also the keys of
  *                                  SL_COUNTER_LIST, stacks and canary_stacks. Threads and stacks
  *                                  are totals at the window's end.
@@ -51,6 +51,7 @@ struct sample_options {
     const char *data_dir; /* where our own data file is kept; NULL is the default */
     const char *trace;    /* where to write a timeline, or NULL */
     int64_t schedtrace_ns;
+    int64_t deadline_ns;  /* for each wait on a sample's process; 0 is the default */
     double rounds_per_ns; /* 0 until sampler_open measures it; a resumed sweep passes its own */
 };
 

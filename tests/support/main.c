@@ -31,8 +31,13 @@ static Suite *make_suite(const struct registration *registration)
     return suite;
 }
 
-int main(void)
+/* Weak, since only the harness's tests have a sampler. It starts this program again. */
+__attribute__((weak)) void sample_process_enter(int argc, char **argv);
+
+int main(int argc, char **argv)
 {
+    if (sample_process_enter)
+        sample_process_enter(argc, argv);
     static SRunner *runner; /* static, so a test's process still reaches it in the leak check */
     runner = srunner_create(NULL);
     for (size_t i = 0; i < suite_count; i++)

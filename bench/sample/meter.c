@@ -1,0 +1,68 @@
+/* Sums and histograms over the shared memory, for the sample's process and its parent alike. */
+#include "sample/latency.h"
+#include "sample/peer.h"
+#include "sample/shared.h"
+
+/* Relaxed throughout: each word is a count of its own, and a reader needs only a recent value. */
+
+uint64_t meter_ops(const struct meter *meter)
+{
+    uint64_t total = 0;
+    for (size_t lane = 0; lane < METER_LANES; lane++)
+        total += atomic_load_explicit(&meter->lanes[lane].ops, memory_order_relaxed);
+    return total;
+}
+
+struct counter_totals counter_totals_of(const struct sl_stats *stats)
+{
+    struct counter_totals totals;
+    for (int counter = 0; counter < SL_COUNTER_COUNT; counter++)
+        totals.of[counter] = sl_stats_total(stats, counter);
+    return totals;
+}
+
+void meter_add_latency(struct meter *meter, size_t writer, int64_t ns)
+{
+    struct meter_histogram *histogram = &meter->histograms[writer % METER_HISTOGRAMS];
+    uint64_t value = ns > 0 ? (uint64_t)ns : 0;
+    uint64_t max = atomic_load_explicit(&histogram->max_ns, memory_order_relaxed);
+    while (value > max && !atomic_compare_exchange_weak(&histogram->max_ns, &max, value))
+        continue;
+    atomic_fetch_add_explicit(&histogram->counts[meter_bucket(value)], 1, memory_order_relaxed);
+}
+
+void latencies_merge(const struct meter *meter, struct latencies *merged)
+{
+    *merged = (struct latencies){0};
+    for (size_t i = 0; i < METER_HISTOGRAMS; i++) {
+        const struct meter_histogram *histogram = &meter->histograms[i];
+        if (histogram->max_ns > merged->max_ns)
+            merged->max_ns = histogram->max_ns;
+        for (size_t bucket = 0; bucket < METER_BUCKETS; bucket++) {
+            uint64_t count = atomic_load_explicit(&histogram->counts[bucket], memory_order_relaxed);
+            merged->counts[bucket] += count;
+            merged->count += count;
+        }
+    }
+}
+
+uint64_t latency_bucket_top(size_t bucket)
+{
+    size_t doublings = bucket >> METER_BUCKET_BITS;
+    size_t shift = doublings > 0 ? doublings - 1 : 0;
+    return ((uint64_t)(bucket - (shift << METER_BUCKET_BITS) + 1) << shift) - 1;
+}
+
+uint64_t latency_at(const struct latencies *latencies, unsigned per_mille)
+{
+    uint64_t rank = (latencies->count * per_mille + 999) / 1000;
+    uint64_t seen = 0;
+    for (size_t bucket = 0; bucket < METER_BUCKETS - 1; bucket++) {
+        seen += latencies->counts[bucket];
+        if (seen >= rank) {
+            uint64_t top = latency_bucket_top(bucket);
+            return top < latencies->max_ns ? top : latencies->max_ns;
+        }
+    }
+    return latencies->max_ns;
+}

@@ -1,0 +1,194 @@
+/* The counting and reporting that workload.h offers, on top of the meter. */
+#include "sample/services.h"
+
+#include "sample/limits.h"
+#include "sample/peer.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <semaphore.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+static_assert((size_t)SL_MAX_PS * SL_OP_COUNT_STRIDE * sizeof(uint64_t) <=
+                  METER_LANES * sizeof(struct meter_lane),
+              "every P needs a lane");
+
+/* Every op reads these two, so they must share a line with nothing that is written often. */
+#define READ_MOSTLY __attribute__((section(".data.sample_read_mostly"), aligned(SL_CACHE_LINE)))
+READ_MOSTLY _Atomic uint64_t *sl_op_counts;
+READ_MOSTLY atomic_bool sl_sample_over;
+READ_MOSTLY static struct shared *shared;
+
+static pthread_mutex_t report_lock = PTHREAD_MUTEX_INITIALIZER; /* metrics and the note */
+static sem_t job_ended;
+
+void services_attach(struct shared *memory)
+{
+    shared = memory;
+    sl_op_counts = &memory->meter.lanes[0].ops;
+    sem_init(&job_ended, 0, 0);
+}
+
+void services_advance(enum meter_state state)
+{
+    uint32_t now = atomic_load(&shared->meter.state);
+    while (now < state && !atomic_compare_exchange_weak(&shared->meter.state, &now, state))
+        continue;
+}
+
+static int64_t ns_of(struct timeval time)
+{
+    return time.tv_sec * SL_SECOND + time.tv_usec * SL_US;
+}
+
+void services_mark(size_t end)
+{
+    struct meter_mark *mark = &shared->meter.marks[end];
+    mark->ops = sl_ops_total();
+    struct rusage usage;
+    getrusage(RUSAGE_SELF, &usage);
+    mark->cpu_ns = ns_of(usage.ru_utime) + ns_of(usage.ru_stime);
+    mark->switches = usage.ru_nvcsw + usage.ru_nivcsw;
+    mark->ns = sl_now();
+}
+
+void services_stop(void)
+{
+    sl_outside_begin(); /* the Gs now end or sleep for good, which is no deadlock */
+    atomic_store(&sl_sample_over, true);
+}
+
+void services_wait_for_job(void)
+{
+    while (sem_wait(&job_ended) != 0 && errno == EINTR)
+        continue;
+}
+
+uint64_t sl_ops_total(void)
+{
+    return meter_ops(&shared->meter);
+}
+
+bool sl_measuring(void)
+{
+    return atomic_load_explicit(&shared->meter.window, memory_order_relaxed) == METER_OPEN;
+}
+
+bool sl_latency(int64_t ns)
+{
+    uint32_t window = atomic_load_explicit(&shared->meter.window, memory_order_relaxed);
+    if (window == METER_OPEN)
+        meter_add_latency(&shared->meter, (size_t)sl_p_id(), ns);
+    return window != METER_CLOSED;
+}
+
+bool sl_unfinished(int64_t due_ns)
+{
+    if (atomic_load(&shared->meter.window) != METER_CLOSED || due_ns > shared->meter.closed_ns)
+        return false;
+    meter_add_latency(&shared->meter, 0, shared->meter.closed_ns - due_ns);
+    return true;
+}
+
+void sl_job_begin(void)
+{
+    if (shared->order.trace[0])
+        sl_trace_start();
+    shared->job_counters[0] = counter_totals_of(&shared->stats);
+    services_mark(0);
+    atomic_store(&shared->meter.window, METER_OPEN);
+}
+
+void sl_job_end(void)
+{
+    if (!sl_measuring())
+        sl_wrong("sl_job_end came without sl_job_begin");
+    shared->meter.closed_ns = sl_now();
+    atomic_store(&shared->meter.window, METER_CLOSED);
+    services_mark(1);
+    shared->job_counters[1] = counter_totals_of(&shared->stats);
+    services_stop();
+    sem_post(&job_ended);
+}
+
+static struct meter_metric *metric_named(const char *name)
+{
+    for (size_t i = 0; i < METER_METRICS; i++) {
+        struct meter_metric *metric = &shared->meter.metrics[i];
+        if (!metric->name[0] || strcmp(metric->name, name) == 0)
+            return metric;
+    }
+    sl_wrong("the metric '%s' is past the limit of %d metrics", name, METER_METRICS);
+}
+
+void sl_metric(const char *name, double value)
+{
+    size_t room = sizeof shared->meter.metrics[0].name;
+    if (!name[0] || strlen(name) >= room)
+        sl_wrong("the name of the metric '%s' is not 1 to %zu bytes", name, room - 1);
+    pthread_mutex_lock(&report_lock);
+    struct meter_metric *metric = metric_named(name);
+    metric->value = value;
+    snprintf(metric->name, room, "%s", name);
+    pthread_mutex_unlock(&report_lock);
+}
+
+void sl_note(const char *format, ...)
+{
+    char *note = shared->meter.note;
+    pthread_mutex_lock(&report_lock);
+    size_t used = strlen(note);
+    if (used > 0 && used + 1 < sizeof shared->meter.note)
+        note[used++] = ' ';
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(note + used, sizeof shared->meter.note - used, format, arguments);
+    va_end(arguments);
+    pthread_mutex_unlock(&report_lock);
+}
+
+/* The first thread to get here has the last word; the others wait for the exit. */
+__attribute__((format(printf, 3, 0))) static _Noreturn void
+give_up(enum meter_state state, const char *prefix, const char *format, va_list arguments)
+{
+    static atomic_flag taken = ATOMIC_FLAG_INIT;
+    while (atomic_flag_test_and_set(&taken))
+        pause();
+    char *message = shared->meter.message;
+    size_t used = (size_t)(stpcpy(message, prefix) - message);
+    vsnprintf(message + used, sizeof shared->meter.message - used, format, arguments);
+    services_advance(state);
+    _exit(state == METER_SKIPPED ? EXIT_SUCCESS : EXIT_FAILURE);
+}
+
+void sl_skip(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    give_up(METER_SKIPPED, "", format, arguments);
+}
+
+void sl_wrong(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    give_up(METER_FAILED, "wrong answer: ", format, arguments);
+}
+
+void services_fail(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    give_up(METER_FAILED, "", format, arguments);
+}
+
+void sl_call_failed(const char *what, int error_number)
+{
+    struct sl_error error;
+    fail_with_limit(&error, what, error_number);
+    services_fail("%s", error.text);
+}

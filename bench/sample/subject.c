@@ -1,0 +1,311 @@
+/* Starts, watches and ends a sample's process.
+ *
+ * The process is this program executed anew, not a bare fork: its peak memory then owes nothing to
+ * the parent, and each sample gets another layout of addresses. One socket is its standard input,
+ * output and error. */
+#include "sample/subject.h"
+
+#include "host/kernel_file.h"
+#include "host/procs.h"
+#include "sample/haste.h"
+#include "sample/limits.h"
+#include "util/alloc.h"
+#include "util/interrupt.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/signalfd.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { MAX_LAST_WORDS = 600 }; /* bytes; the rest of a message is room for the limits */
+
+static const int stop_signals[] = {SIGINT, SIGTERM, SIGHUP};
+
+/* The signals are only polled for. Those that ask us to stop stay pending, and take their usual
+ * course at subject_close. */
+static bool hold_signals(struct subject *subject)
+{
+    sigset_t held;
+    sigemptyset(&held);
+    sigaddset(&held, SIGCONT);
+    for (size_t i = 0; i < COUNT_OF(stop_signals); i++) {
+        struct sigaction action;
+        sigaction(stop_signals[i], NULL, &action);
+        if (action.sa_handler != SIG_IGN && !sigismember(&subject->usual_mask, stop_signals[i]))
+            sigaddset(&held, stop_signals[i]);
+    }
+    pthread_sigmask(SIG_BLOCK, &held, NULL);
+    subject->signal_fd = signalfd(-1, &held, SFD_CLOEXEC);
+    return subject->signal_fd >= 0;
+}
+
+static enum subject_event pending_signal(const struct subject *subject)
+{
+    sigset_t pending;
+    sigpending(&pending);
+    for (size_t i = 0; i < COUNT_OF(stop_signals); i++)
+        if (sigismember(&pending, stop_signals[i]) &&
+            !sigismember(&subject->usual_mask, stop_signals[i]))
+            return SUBJECT_INTERRUPTED;
+    if (interrupted()) /* caught just before the signals were held */
+        return SUBJECT_INTERRUPTED;
+    sigset_t continued;
+    sigemptyset(&continued);
+    sigaddset(&continued, SIGCONT);
+    bool suspended = sigtimedwait(&continued, NULL, &(struct timespec){0}) == SIGCONT;
+    return suspended ? SUBJECT_SUSPENDED : SUBJECT_FINE;
+}
+
+bool subject_open(struct subject *subject, struct sl_error *error)
+{
+    *subject = (struct subject){.memory_fd = -1, .socket = -1, .signal_fd = -1};
+    pthread_sigmask(SIG_BLOCK, NULL, &subject->usual_mask);
+    if (!hold_signals(subject))
+        return fail_with_limit(error, "signalfd", errno);
+    subject->memory_fd = memfd_create("schedlab-meter", MFD_CLOEXEC);
+    if (subject->memory_fd < 0 || ftruncate(subject->memory_fd, sizeof *subject->shared) != 0)
+        return fail_with_limit(error, "making the meter", errno);
+    void *memory = mmap(NULL, sizeof *subject->shared, PROT_READ | PROT_WRITE,
+                        MAP_SHARED | MAP_POPULATE, subject->memory_fd, 0);
+    if (memory == MAP_FAILED)
+        return fail_with_limit(error, "mapping the meter", errno);
+    subject->shared = memory;
+    subject->shared->meter.layout = METER_LAYOUT;
+    return true;
+}
+
+static _Noreturn void give_up_starting(struct meter *meter, const char *what, int error_number)
+{
+    struct sl_error error;
+    fail_with_limit(&error, what, error_number);
+    snprintf(meter->message, sizeof meter->message, "%s", error.text);
+    atomic_store(&meter->state, METER_FAILED);
+    _exit(EXIT_FAILURE);
+}
+
+static bool arrange_descriptors(int socket, int memory_fd)
+{
+    /* Move the meter clear first: if the parent's standard streams were closed, it is among them. */
+    int memory = memory_fd > METER_FD ? memory_fd : fcntl(memory_fd, F_DUPFD, METER_FD + 1);
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        if (dup2(socket, fd) < 0)
+            return false;
+    if (memory < 0 || dup2(memory, METER_FD) < 0)
+        return false;
+    closefrom(METER_FD + 1);
+    return true;
+}
+
+static _Noreturn void become_sample(const struct subject *subject, pid_t parent, int socket,
+                                    const struct quota *quota, int cpus)
+{
+    struct meter *meter = &subject->shared->meter;
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (getppid() != parent)
+        _exit(EXIT_FAILURE);
+    int failure = quota_join(quota);
+    if (failure)
+        give_up_starting(meter, "joining the quota's cgroup", failure);
+    failure = cpus > 0 ? host_confine(cpus) : 0;
+    if (failure)
+        give_up_starting(meter, "confining the sample to its CPUs", failure);
+    if (!arrange_descriptors(socket, subject->memory_fd))
+        give_up_starting(meter, "passing on the meter", errno);
+    sigprocmask(SIG_SETMASK, &subject->usual_mask, NULL);
+    execl("/proc/self/exe", SAMPLE_PROCESS_NAME, (char *)NULL);
+    give_up_starting(meter, "starting the sample's process", errno);
+}
+
+bool subject_start(struct subject *subject, const struct quota *quota, int cpus,
+                   struct sl_error *error)
+{
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+        return fail_with_limit(error, "socketpair", errno);
+    subject->socket = ends[0];
+    pid_t parent = getpid();
+    pid_t pid = fork();
+    if (pid == 0)
+        become_sample(subject, parent, ends[1], quota, cpus);
+    int failure = errno;
+    close(ends[1]);
+    if (pid < 0)
+        return fail_with_limit(error, "starting the sample's process", failure);
+    subject->pid = pid;
+    haste_set(true);
+    return true;
+}
+
+/* A line of schedtrace is passed on at once. The first of the others are kept. */
+static void end_line(struct subject *subject)
+{
+    static const char schedtrace[] = "SCHED ";
+    size_t length = subject->line_length;
+    subject->line_length = 0;
+    bool continues_trace = subject->in_trace_line;
+    bool is_trace = continues_trace || (length >= strlen(schedtrace) &&
+                                        memcmp(subject->line, schedtrace, strlen(schedtrace)) == 0);
+    subject->in_trace_line = is_trace && subject->line[length - 1] != '\n';
+    if (is_trace) {
+        fwrite(subject->line, 1, length, stderr);
+        return;
+    }
+    size_t room = sizeof subject->output - 1 - subject->output_length;
+    length = length < room ? length : room;
+    memcpy(subject->output + subject->output_length, subject->line, length);
+    subject->output_length += length;
+}
+
+/* Reads what has been printed, without waiting. False if there was nothing. */
+static bool hear(struct subject *subject)
+{
+    if (subject->socket < 0)
+        return false;
+    char bytes[4096];
+    ssize_t got = recv(subject->socket, bytes, sizeof bytes, MSG_DONTWAIT);
+    for (ssize_t i = 0; i < got; i++) {
+        subject->line[subject->line_length++] = bytes[i];
+        if (bytes[i] == '\n' || subject->line_length == sizeof subject->line)
+            end_line(subject);
+    }
+    if (got == 0 || (got < 0 && errno != EAGAIN)) {
+        close(subject->socket);
+        subject->socket = -1;
+    }
+    return got > 0;
+}
+
+static enum subject_event next_event(struct subject *subject)
+{
+    /* The exit is looked for first, but a signal counts first: Ctrl-C reaches both processes. */
+    subject->reaped = waitpid(subject->pid, &subject->wait_status, WNOHANG) != 0;
+    enum subject_event event = pending_signal(subject);
+    return event == SUBJECT_FINE && subject->reaped ? SUBJECT_EXITED : event;
+}
+
+bool subject_wait(struct subject *subject, int64_t until_ns)
+{
+    while (subject->event == SUBJECT_FINE) {
+        subject->event = next_event(subject);
+        int64_t left = until_ns - sl_now();
+        if (left <= 0 || subject->event != SUBJECT_FINE)
+            break;
+        /* The socket closes a moment before the exit can be waited for. */
+        if (subject->socket < 0 && left > SL_MS)
+            left = SL_MS;
+        struct pollfd fds[] = {{subject->socket, POLLIN, 0}, {subject->signal_fd, POLLIN, 0}};
+        struct timespec timeout = {.tv_sec = left / SL_SECOND, .tv_nsec = left % SL_SECOND};
+        if (ppoll(fds, COUNT_OF(fds), &timeout, NULL) > 0 && fds[0].revents)
+            hear(subject);
+    }
+    return subject->event == SUBJECT_FINE;
+}
+
+void subject_nudge(const struct subject *subject)
+{
+    send(subject->socket, "", 1, MSG_NOSIGNAL); /* a failure shows as an exit */
+}
+
+int subject_threads(const struct subject *subject)
+{
+    /* The folder has a link for each thread, and two more. Reading `status` would walk them all. */
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%d/task", subject->pid);
+    struct stat folder;
+    return stat(path, &folder) == 0 ? (int)folder.st_nlink - 2 : 0;
+}
+
+int64_t subject_cpu_ns(const struct subject *subject)
+{
+    clockid_t clock;
+    struct timespec used;
+    if (clock_getcpuclockid(subject->pid, &clock) != 0 || clock_gettime(clock, &used) != 0)
+        return 0;
+    return used.tv_sec * SL_SECOND + used.tv_nsec;
+}
+
+/* Not ru_maxrss, which starts from the parent's size at the fork. */
+int64_t subject_peak_rss(const struct subject *subject)
+{
+    char folder[64];
+    snprintf(folder, sizeof folder, "/proc/%d", subject->pid);
+    char value[KERNEL_LINE_MAX];
+    if (!kernel_file_line(folder, "status", "VmHWM:", value))
+        return 0;
+    return strtoll(value, NULL, 10) * SL_KIB;
+}
+
+void subject_end(struct subject *subject)
+{
+    if (subject->pid > 0 && !subject->reaped) {
+        kill(subject->pid, SIGKILL);
+        while (waitpid(subject->pid, &subject->wait_status, 0) < 0 && errno == EINTR)
+            continue;
+        subject->reaped = true;
+    }
+    while (subject->output_length + 1 < sizeof subject->output && hear(subject))
+        continue;
+    if (subject->line_length > 0)
+        end_line(subject);
+}
+
+/* Its first paragraph, on one line: Go's stack traces follow a blank line. */
+static void first_paragraph(const char *output, char *text)
+{
+    output += strspn(output, "\n");
+    size_t length = 0;
+    for (; *output && length < MAX_LAST_WORDS; output++) {
+        if (*output != '\n')
+            text[length++] = *output;
+        else if (output[1] == '\n' || !output[1])
+            break;
+        else
+            length = (size_t)(stpcpy(text + length, "; ") - text);
+    }
+    text[length] = '\0';
+}
+
+void subject_last_words(const struct subject *subject, struct sl_error *words)
+{
+    char said[MAX_LAST_WORDS + sizeof "; "];
+    first_paragraph(subject->output, said);
+    int status = subject->wait_status;
+    const char *separator = said[0] ? "; " : "";
+    if (WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL)
+        sl_fail(words, "%s%skilled by SIGKILL, as when the machine or a cgroup runs out of memory",
+                said, separator);
+    else if (WIFSIGNALED(status))
+        sl_fail(words, "%s%scrashed with signal %d (%s)", said, separator, WTERMSIG(status),
+                strsignal(WTERMSIG(status)));
+    else if (said[0])
+        sl_fail(words, "%s", said);
+    else
+        sl_fail(words, "exited with status %d before the sample was over", WEXITSTATUS(status));
+    add_suspected_limits(words);
+}
+
+void subject_echo(const struct subject *subject)
+{
+    fwrite(subject->output, 1, subject->output_length, stderr);
+}
+
+void subject_close(struct subject *subject)
+{
+    subject_end(subject);
+    haste_set(false);
+    if (subject->shared)
+        munmap(subject->shared, sizeof *subject->shared);
+    const int fds[] = {subject->memory_fd, subject->socket, subject->signal_fd};
+    for (size_t i = 0; i < COUNT_OF(fds); i++)
+        if (fds[i] >= 0)
+            close(fds[i]);
+    pthread_sigmask(SIG_SETMASK, &subject->usual_mask, NULL);
+}

@@ -1,0 +1,205 @@
+/* Times one sample from outside. The parent reads the clock and the shared counts together at both
+ * ends, so a rate is true even if the parent wakes late: the window is then longer. */
+#include "sample/window.h"
+
+#define POLL_NS (2 * SL_MS)
+#define JOB_POLL_NS (10 * SL_MS) /* slower, since these polls fall inside the timed part */
+
+/* Warm-up. The least lets Go's monitor back off from 20 us to 10 ms, which takes about 25 ms. */
+#define MIN_WARM_UP_NS (40 * SL_MS)
+#define QUIET_NS (20 * SL_MS)           /* two of the monitor's slowest rounds */
+#define MIN_WARM_UP_CAP_NS (150 * SL_MS) /* the cap is half the window, within these two */
+#define MAX_WARM_UP_CAP_NS (2 * SL_SECOND)
+enum { QUIET_GROWTH_DIVISOR = 32 }; /* a thread count that grows by less than 3% is quiet */
+
+/* Deadlines, for a whole CPU. A smaller quota stretches them. */
+#define DEADLINE_NS (30 * SL_SECOND)
+#define JOB_DEADLINE_NS (120 * SL_SECOND)
+#define PEER_ANSWER_NS (500 * SL_MS)
+
+#define MAX_READING_NS (500 * SL_US) /* a reading that took longer was descheduled */
+enum { READING_ATTEMPTS = 3 };
+
+struct timing {
+    struct subject *subject;
+    const struct quota *quota;
+    struct measurement *measurement;
+    int64_t deadline_ns; /* 0 is the default */
+};
+
+static int64_t allowed_ns(const struct timing *timing, int64_t usual_ns)
+{
+    if (timing->deadline_ns > 0)
+        return timing->deadline_ns;
+    double capacity = timing->subject->shared->order.capacity;
+    return capacity < 1 ? (int64_t)((double)usual_ns / capacity) : usual_ns;
+}
+
+static int watch_threads(const struct timing *timing)
+{
+    int threads = subject_threads(timing->subject);
+    if (threads > timing->measurement->threads)
+        timing->measurement->threads = threads;
+    return threads;
+}
+
+static bool has_reached(const struct timing *timing, enum meter_state state)
+{
+    return atomic_load(&timing->subject->shared->meter.state) >= state;
+}
+
+static bool wait_for_state(const struct timing *timing, enum meter_state state, int64_t limit_ns)
+{
+    int64_t deadline = sl_now() + limit_ns;
+    while (!has_reached(timing, state))
+        if (sl_now() > deadline || !subject_wait(timing->subject, sl_now() + POLL_NS / 2))
+            return false;
+    return true;
+}
+
+static bool miss(const struct timing *timing, const char *what, int64_t limit_ns,
+                 struct sl_error *missed)
+{
+    if (timing->subject->event != SUBJECT_FINE)
+        return false;
+    return sl_fail(missed, "missed the deadline: it did not %s within %g s", what,
+                   (double)limit_ns / SL_SECOND);
+}
+
+static int64_t warm_up_cap_ns(int64_t window_ns)
+{
+    int64_t cap = window_ns / 2;
+    cap = cap > MIN_WARM_UP_CAP_NS ? cap : MIN_WARM_UP_CAP_NS;
+    return cap < MAX_WARM_UP_CAP_NS ? cap : MAX_WARM_UP_CAP_NS;
+}
+
+/* Lasts until the thread count is quiet and an op has been done, or until the cap. */
+static bool warm_up(const struct timing *timing)
+{
+    const struct shared *shared = timing->subject->shared;
+    struct measurement *measurement = timing->measurement;
+    int64_t start = sl_now();
+    int64_t quiet_since = start;
+    int quiet_threads = 0;
+    do {
+        if (!subject_wait(timing->subject, sl_now() + POLL_NS))
+            return false;
+        int threads = watch_threads(timing);
+        int64_t now = sl_now();
+        if (threads > quiet_threads + quiet_threads / QUIET_GROWTH_DIVISOR) {
+            quiet_threads = threads;
+            quiet_since = now;
+        }
+        measurement->settled = now - quiet_since >= QUIET_NS;
+        measurement->warm_up_ns = now - start;
+        if (measurement->settled && now - start >= MIN_WARM_UP_NS && meter_ops(&shared->meter) > 0)
+            break;
+    } while (measurement->warm_up_ns < warm_up_cap_ns(shared->order.window_ns));
+    return true;
+}
+
+static void take_reading(const struct timing *timing, struct reading *reading)
+{
+    const struct shared *shared = timing->subject->shared;
+    int64_t shortest = INT64_MAX;
+    for (int attempt = 0; attempt < READING_ATTEMPTS && shortest > MAX_READING_NS; attempt++) {
+        int64_t before = sl_now();
+        struct reading taken = {
+            .ops = meter_ops(&shared->meter),
+            .cpu_ns = subject_cpu_ns(timing->subject),
+            .counters = counter_totals_of(&shared->stats),
+        };
+        int64_t took = sl_now() - before;
+        if (took < shortest) {
+            shortest = took;
+            *reading = taken;
+            reading->ns = before + took / 2;
+        }
+    }
+}
+
+static bool time_window(const struct timing *timing)
+{
+    struct subject *subject = timing->subject;
+    struct measurement *measurement = timing->measurement;
+    struct meter *meter = &subject->shared->meter;
+
+    int64_t throttled_ns = quota_throttled_ns(timing->quota);
+    take_reading(timing, &measurement->first);
+    measurement->first.throttled_ns = throttled_ns;
+    atomic_store(&meter->window, METER_OPEN);
+    subject_nudge(subject);
+
+    if (!subject_wait(subject, measurement->first.ns + subject->shared->order.window_ns))
+        return false;
+
+    take_reading(timing, &measurement->last);
+    meter->closed_ns = measurement->last.ns;
+    atomic_store(&meter->window, METER_CLOSED);
+    watch_threads(timing);
+    subject_nudge(subject);
+    measurement->last.throttled_ns = quota_throttled_ns(timing->quota);
+    return true;
+}
+
+static bool measure_window(const struct timing *timing, const struct choice *choice,
+                           struct sl_error *missed)
+{
+    int64_t limit_ns = allowed_ns(timing, DEADLINE_NS);
+    if (!wait_for_state(timing, METER_RUNNING, limit_ns))
+        return miss(timing, "start", limit_ns, missed);
+    if (!warm_up(timing) || !time_window(timing))
+        return false;
+
+    /* A peer answers through the scheduler under test, which may starve the answer. Its throughput
+     * is known without one, but its tail latency is not. */
+    bool answer_needed = !choice->peer || (choice->workload.workload->flags & SL_JUDGED_BY_LATENCY);
+    if (!answer_needed)
+        limit_ns = allowed_ns(timing, PEER_ANSWER_NS);
+    if (wait_for_state(timing, METER_DONE, limit_ns))
+        return true;
+    timing->measurement->unanswered = true;
+    return !answer_needed || miss(timing, "report", limit_ns, missed);
+}
+
+static void copy_mark(const struct shared *shared, size_t end, struct reading *reading)
+{
+    reading->ns = shared->meter.marks[end].ns;
+    reading->cpu_ns = shared->meter.marks[end].cpu_ns;
+    reading->ops = shared->meter.marks[end].ops;
+    reading->counters = shared->job_counters[end];
+}
+
+static bool measure_job(const struct timing *timing, struct sl_error *missed)
+{
+    const struct shared *shared = timing->subject->shared;
+    struct measurement *measurement = timing->measurement;
+    int64_t limit_ns = allowed_ns(timing, JOB_DEADLINE_NS + shared->order.window_ns);
+    int64_t deadline = sl_now() + limit_ns;
+    measurement->first.throttled_ns = quota_throttled_ns(timing->quota);
+    while (!has_reached(timing, METER_DONE)) {
+        if (atomic_load(&shared->meter.window) == METER_WARMING)
+            measurement->first.throttled_ns = quota_throttled_ns(timing->quota);
+        if (sl_now() > deadline || !subject_wait(timing->subject, sl_now() + JOB_POLL_NS))
+            return miss(timing, "finish", limit_ns, missed);
+        watch_threads(timing);
+    }
+    measurement->last.throttled_ns = quota_throttled_ns(timing->quota);
+    copy_mark(shared, 0, &measurement->first);
+    copy_mark(shared, 1, &measurement->last);
+    return true;
+}
+
+bool window_measure(struct subject *subject, const struct choice *choice, const struct quota *quota,
+                    int64_t deadline_ns, struct measurement *measurement, struct sl_error *missed)
+{
+    *measurement = (struct measurement){0};
+    const struct timing timing = {subject, quota, measurement, deadline_ns};
+    bool measured = choice_times_itself(choice) ? measure_job(&timing, missed)
+                                                : measure_window(&timing, choice, missed);
+    if (!measured)
+        return false;
+    measurement->peak_rss = subject_peak_rss(subject);
+    /* One last look: a process that died or was suspended just now gave false readings. */
+    return subject_wait(subject, 0);
+}

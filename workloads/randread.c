@@ -1,0 +1,87 @@
+/* Do more Ps make a real disk faster, as they did for dgraph?
+ *
+ * Each G reads blocks at random offsets of a file. Throughput should rise with P until the device,
+ * the CPUs or the number of readers is the limit. dgraph's own shape is
+ * tasks=8:block=1KiB:direct=off:aligned=off. */
+#include "workload.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+static const struct sl_setting settings[] = {
+    {"tasks", SL_COUNT, 256, 1, SL_MAX_TASKS, "reading Gs", NULL},
+    {"block", SL_SIZE, 4 * SL_KIB, 16, 16 * SL_MIB, "bytes in a read", NULL},
+    {"size", SL_SIZE, SL_GIB, 4 * SL_KIB, 1024 * SL_GIB, "of the data file; --file is read whole",
+     NULL},
+    {"direct", SL_CHOICE, 1, 0, 0, "bypass the page cache with O_DIRECT", "off|on"},
+    {"aligned", SL_CHOICE, 1, 0, 0, "read at multiples of the block, or at any byte", "off|on"},
+    {0},
+};
+
+#define DIRECT_BLOCK (4 * SL_KIB)
+#define MAX_BUFFERS (4 * SL_GIB)
+
+static uint64_t seed;
+
+static void keep_reading(void *argument)
+{
+    uint64_t random = sl_random_start(seed, sl_index(argument));
+    void *buffer = sl_file_buffer();
+    while (sl_running()) {
+        sl_file_read(buffer, &random);
+        sl_ops(1);
+    }
+    free(buffer);
+}
+
+static int64_t file_size(const struct sl_settings *chosen)
+{
+    return sl_setting(chosen, "size");
+}
+
+static bool check(const struct sl_settings *chosen, struct sl_error *error)
+{
+    int64_t block = sl_setting(chosen, "block");
+    int64_t buffers = block * sl_setting(chosen, "tasks");
+    bool direct = sl_setting(chosen, "direct");
+    if (direct && block % DIRECT_BLOCK != 0)
+        return sl_fail(error,
+                       "randread: a block of %" PRId64 " bytes needs direct=off; direct reads are "
+                       "multiples of 4KiB",
+                       block);
+    if (direct && !sl_setting(chosen, "aligned"))
+        return sl_fail(error, "randread: aligned=off needs direct=off");
+    if (block > file_size(chosen))
+        return sl_fail(error, "randread: a block of %" PRId64 " bytes is more than size, %" PRId64,
+                       block, file_size(chosen));
+    if (buffers > MAX_BUFFERS)
+        return sl_fail(error, "randread: tasks times block is %" PRId64 " bytes; the limit is 4GiB",
+                       buffers);
+    return true;
+}
+
+static void prepare(const struct sl_sample *sample)
+{
+    seed = sample->seed;
+    sl_file_open(sample, (size_t)sl_setting(sample->settings, "block"),
+                 sl_setting(sample->settings, "direct"), sl_setting(sample->settings, "aligned"));
+}
+
+static void run(const struct sl_sample *sample)
+{
+    sl_spawn_many(sl_setting(sample->settings, "tasks"), keep_reading);
+}
+
+static const struct sl_workload randread = {
+    .name = "randread",
+    .summary = "Gs read blocks at random offsets of a real file",
+    .op = "read",
+    .settings = settings,
+    .check = check,
+    .file_size = file_size,
+    .prepare = prepare,
+    .run = run,
+    .begin = sl_file_begin,
+    .finish = sl_file_finish,
+};
+SL_WORKLOAD(randread);

@@ -1,0 +1,132 @@
+/* What does the P count do to a server's tail latency?
+ *
+ * Requests arrive on a fixed schedule, however the server is doing, and each gets a G that
+ * computes and then blocks. Too few Ps should build a queue behind the blocked calls. Too many
+ * should, under a CPU quota, spend the quota early and stall everything until the next period.
+ *
+ * Arrivals come from a thread outside the runtime, which no policy can starve. Latency counts from
+ * when a request was due, and one still unfinished when the window closes counts with its age. */
+#include "workload.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <pthread.h>
+#include <time.h>
+
+enum { MAX_RATE = 10000000 }; /* requests a second; beyond what one thread can spawn */
+
+static const struct sl_setting settings[] = {
+    {"cpu", SL_DURATION, 50 * SL_US, 0, SL_SECOND, "computing in a request", NULL},
+    {"block", SL_DURATION, 200 * SL_US, 0, SL_MAX_WAIT, "blocking in a request; 0 is none", NULL},
+    {"burst", SL_COUNT, 1, 1, SL_MAX_TASKS, "requests that arrive together", NULL},
+    {"load", SL_COUNT, 60, 1, 1000, "percent of what the CPUs or the quota can compute", NULL},
+    {"rate", SL_COUNT, 0, 0, MAX_RATE, "requests a second; 0 takes it from load", NULL},
+    {0},
+};
+
+#define SCHEDULE_MARGIN_NS (30 * SL_SECOND) /* beyond the window: far more than any warm-up */
+
+static struct sl_work work;
+static int64_t block_ns;
+static struct {
+    _Atomic int64_t start_ns; /* 0 until the runtime has started */
+    int64_t burst, requests;
+    double rate; /* a second */
+} schedule;
+static atomic_bool *finished; /* for each request: before the window closed */
+
+static int64_t due_ns(int64_t request)
+{
+    int64_t first_of_burst = request - request % schedule.burst;
+    return schedule.start_ns + (int64_t)((double)first_of_burst * SL_SECOND / schedule.rate);
+}
+
+static void serve(void *argument)
+{
+    int64_t request = (atomic_bool *)argument - finished;
+    sl_work_do(&work);
+    if (block_ns > 0)
+        sl_block_for(block_ns);
+    if (sl_latency(sl_now() - due_ns(request)) && atomic_exchange(&finished[request], true))
+        sl_wrong("request %" PRId64 " was served twice", request);
+    sl_ops(1);
+}
+
+static void *send_requests(void *argument)
+{
+    schedule.start_ns = sl_now();
+    for (int64_t request = 0; request < schedule.requests && sl_running(); request++) {
+        int64_t due = due_ns(request);
+        struct timespec until = {.tv_sec = due / SL_SECOND, .tv_nsec = due % SL_SECOND};
+        while (sl_now() < due)
+            clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &until, NULL);
+        sl_spawn(serve, &finished[request]);
+    }
+    return argument;
+}
+
+static bool check(const struct sl_settings *chosen, struct sl_error *error)
+{
+    if (sl_setting(chosen, "rate") == 0 && sl_setting(chosen, "cpu") == 0)
+        return sl_fail(error, "server: with cpu=0 no load can set the rate, so give rate=N");
+    return true;
+}
+
+static double requests_per_second(const struct sl_sample *sample)
+{
+    int64_t rate = sl_setting(sample->settings, "rate");
+    if (rate > 0)
+        return (double)rate;
+    double busy_cpus = sample->capacity * (double)sl_setting(sample->settings, "load") / 100;
+    return fmin(MAX_RATE, busy_cpus * SL_SECOND / (double)sl_setting(sample->settings, "cpu"));
+}
+
+static void prepare(const struct sl_sample *sample)
+{
+    work = sl_work_of_time(sample, sl_setting(sample->settings, "cpu"));
+    block_ns = sl_setting(sample->settings, "block");
+    schedule.rate = requests_per_second(sample);
+    schedule.burst = sl_setting(sample->settings, "burst");
+    double seconds = (double)(sample->window_ns + SCHEDULE_MARGIN_NS) / SL_SECOND;
+    schedule.requests = (int64_t)(schedule.rate * seconds) + schedule.burst;
+    finished = sl_array(schedule.requests, sizeof *finished);
+    sl_outside_begin();
+}
+
+static void run(const struct sl_sample *sample)
+{
+    (void)sample;
+    pthread_t thread;
+    int failure = pthread_create(&thread, NULL, send_requests, NULL);
+    if (failure)
+        sl_call_failed("starting the thread of arrivals", failure);
+    pthread_detach(thread);
+}
+
+static void finish(const struct sl_sample *sample)
+{
+    (void)sample;
+    int64_t unfinished = 0;
+    for (int64_t request = 0; schedule.start_ns && request < schedule.requests; request++) {
+        if (atomic_load(&finished[request]))
+            continue;
+        if (!sl_unfinished(due_ns(request)))
+            break;
+        unfinished++;
+    }
+    sl_metric("rate", schedule.rate);
+    sl_metric("unfinished", (double)unfinished);
+}
+
+static const struct sl_workload server = {
+    .name = "server",
+    .summary = "requests arrive on a fixed schedule, compute and block",
+    .op = "request",
+    .settings = settings,
+    .flags = SL_JUDGED_BY_LATENCY,
+    .check = check,
+    .prepare = prepare,
+    .run = run,
+    .finish = finish,
+};
+SL_WORKLOAD(server);

@@ -1,0 +1,157 @@
+/* Random reads of the sample's file, and the proof that they reached the device. */
+#include "workload.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { DIRECT_ALIGNMENT = 4096 }; /* bytes; enough for every common device */
+
+#define LOW_DEVICE_SHARE 0.8 /* below this, the result says little about the disk */
+
+static struct {
+    int fd;
+    size_t block;
+    uint64_t step, places; /* a read starts at `step` times a number below `places` */
+    bool direct, own;
+    int64_t device_bytes_before;
+    uint64_t reads_before;
+} file;
+
+static struct {
+    _Alignas(SL_CACHE_LINE) _Atomic uint64_t count; /* written by the P's holder only */
+} reads_on_p[SL_MAX_PS];
+
+/* Some file systems refuse O_DIRECT at the open, and others at the first read. */
+static int open_direct(const char *path)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_DIRECT);
+    if (fd >= 0 && pread(fd, sl_array(1, DIRECT_ALIGNMENT), DIRECT_ALIGNMENT, 0) < 0) {
+        close(fd);
+        return -1;
+    }
+    return fd;
+}
+
+void sl_file_open(const struct sl_sample *sample, size_t block, bool direct, bool aligned)
+{
+    file.fd = direct ? open_direct(sample->file) : -1;
+    file.direct = file.fd >= 0;
+    if (!file.direct)
+        file.fd = open(sample->file, O_RDONLY | O_CLOEXEC);
+    if (file.fd < 0)
+        sl_call_failed("opening the file to read", errno);
+    if (direct && !file.direct)
+        sl_note("The file system refuses direct reads, so these went through the page cache.");
+
+    off_t size = lseek(file.fd, 0, SEEK_END); /* unlike fstat, right for a block device too */
+    if (size < (off_t)block)
+        sl_skip("the file has %jd bytes, less than one block of %zu", (intmax_t)size, block);
+    file.block = block;
+    file.step = aligned ? block : 1;
+    file.places = ((uint64_t)size - block) / file.step + 1;
+    file.own = sample->own_file;
+    if (file.own && !file.direct)
+        posix_fadvise(file.fd, 0, 0, POSIX_FADV_DONTNEED); /* device_share shows if it worked */
+}
+
+void *sl_file_buffer(void)
+{
+    size_t rounded = (file.block + DIRECT_ALIGNMENT - 1) / DIRECT_ALIGNMENT * DIRECT_ALIGNMENT;
+    void *buffer = aligned_alloc(DIRECT_ALIGNMENT, rounded);
+    if (!buffer)
+        sl_call_failed("allocating a read buffer", ENOMEM);
+    return buffer;
+}
+
+static void check_word(const char *buffer, uint64_t offset, uint64_t index)
+{
+    uint64_t word;
+    memcpy(&word, buffer + (index * sizeof word - offset), sizeof word);
+    if (word != sl_file_word(index))
+        sl_wrong("byte %" PRIu64 " of the data file is not what was written there; if the file "
+                 "was changed, delete it",
+                 index * sizeof word);
+}
+
+void sl_file_read(void *buffer, uint64_t *random)
+{
+    *random = sl_round(*random);
+    uint64_t offset = *random % file.places * file.step;
+    ssize_t got = sl_pread(file.fd, buffer, file.block, (off_t)offset);
+    if (got < 0)
+        sl_call_failed("pread", (int)-got);
+    if ((size_t)got != file.block)
+        sl_wrong("a read of %zu bytes at %" PRIu64 " gave %zd", file.block, offset, got);
+    if (file.own) {
+        /* The first and last whole words: more would turn a disk's workload into a CPU's. */
+        check_word(buffer, offset, (offset + sizeof(uint64_t) - 1) / sizeof(uint64_t));
+        check_word(buffer, offset, (offset + file.block) / sizeof(uint64_t) - 1);
+    }
+    atomic_fetch_add_explicit(&reads_on_p[sl_p_id()].count, 1, memory_order_relaxed);
+}
+
+static uint64_t reads_so_far(void)
+{
+    uint64_t total = 0;
+    for (size_t p = 0; p < SL_MAX_PS; p++)
+        total += atomic_load_explicit(&reads_on_p[p].count, memory_order_relaxed);
+    return total;
+}
+
+/* What the process has had fetched from storage; -1 if the kernel does not say. */
+static int64_t device_bytes_so_far(void)
+{
+    static const char key[] = "read_bytes:";
+    FILE *io = fopen("/proc/self/io", "re");
+    if (!io)
+        return -1;
+    int64_t bytes = -1;
+    char line[128];
+    while (fgets(line, sizeof line, io))
+        if (strncmp(line, key, strlen(key)) == 0)
+            bytes = strtoll(line + strlen(key), NULL, 10);
+    fclose(io);
+    return bytes;
+}
+
+/* What one read takes from the device if nothing of it is cached: the page cache fetches every
+ * page that the read touches. */
+static double device_bytes_per_read(void)
+{
+    if (file.direct)
+        return (double)file.block;
+    uint64_t page = (uint64_t)sysconf(_SC_PAGESIZE);
+    uint64_t step_power_of_two = file.step & -file.step;
+    uint64_t alignment = step_power_of_two < page ? step_power_of_two : page;
+    return (double)(file.block + page - alignment);
+}
+
+void sl_file_begin(const struct sl_sample *sample)
+{
+    (void)sample;
+    file.device_bytes_before = device_bytes_so_far();
+    file.reads_before = reads_so_far();
+}
+
+void sl_file_finish(const struct sl_sample *sample)
+{
+    (void)sample;
+    int64_t device_bytes = device_bytes_so_far();
+    uint64_t reads = reads_so_far() - file.reads_before;
+    if (device_bytes < 0 || file.device_bytes_before < 0) {
+        sl_note("This kernel does not say whether the reads reached the device.");
+        return;
+    }
+    if (reads == 0)
+        return;
+    double fetched = (double)(device_bytes - file.device_bytes_before);
+    double share = fmin(1, fetched / ((double)reads * device_bytes_per_read()));
+    sl_metric("device_share", share);
+    if (share < LOW_DEVICE_SHARE)
+        sl_note("%.0f%% of the reads came from memory, not from the device.", 100 * (1 - share));
+}
