@@ -18,7 +18,7 @@ static struct family {
     uint64_t first; /* the buffer counts up from this */
     int parent_m;
     _Atomic uint64_t children, on_same_m; /* in the window */
-} *families;
+} * families;
 static int64_t tasks;
 static uint64_t words;
 

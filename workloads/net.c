@@ -20,7 +20,7 @@ enum { MESSAGE_WORDS = 8 };
 
 static struct connection {
     int client, server;
-} *connections;
+} * connections;
 static uint64_t seed;
 
 static int checked_call(int result, const char *what)

@@ -26,7 +26,7 @@ static int64_t tasks, block_ns, net_ns, reads;
 static uint64_t seed;
 static struct client {
     _Alignas(SL_CACHE_LINE) _Atomic int64_t asked_ns; /* its latest request before the close */
-} *clients;
+} * clients;
 
 static void serve(void *buffer, uint64_t *random)
 {

@@ -17,7 +17,7 @@ enum { MAX_LIVE_GS = 10000000 };
 static struct spawner {
     _Alignas(2 * SL_CACHE_LINE) struct sl_wait_group children; /* cores fetch lines in pairs */
     _Atomic uint64_t batches;                                  /* finished */
-} *spawners;
+} * spawners;
 static int64_t tasks, batch;
 
 static void child(void *children)

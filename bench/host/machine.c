@@ -18,7 +18,7 @@
 #include <unistd.h>
 
 /* From Linux's own headers; Debian 12's are too old to have them. */
-enum { ADVISE_GUARD_INSTALL = 102, PRCTL_FUTEX_HASH = 78, PRCTL_FUTEX_HASH_GET_SLOTS = 2 };
+enum { ADVISE_GUARD_INSTALL = 102 };
 
 enum { WATCH_NS = 100 * SL_MS }; /* ten ticks of /proc/stat for each CPU */
 

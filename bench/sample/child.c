@@ -84,7 +84,8 @@ static void first_g(void *argument)
     (void)argument;
     services_advance(METER_RUNNING);
     choice.workload.workload->run(&sample);
-    /* Returning would stop the runtime, and a timer would give it work that is not the workload's. */
+    /* Returning would stop the runtime, and a timer would give it work that is not the workload's.
+     */
     static struct sl_wait_group never;
     sl_wait_group_add(&never, 1);
     sl_wait_group_wait(&never);

@@ -47,10 +47,10 @@ json_t *record_new(const struct order *order, const struct choice *choice, int r
                    double cpu_quota)
 {
     AUTO_FREE char *seed = xasprintf("%" PRIu64, order->seed);
-    json_t *record = must_have(json_pack(
-        "{s:o, s:o, s:i, s:i, s:s}", "workload", json_from_text(order->bench_case.workload),
-        "policy", json_from_text(order->bench_case.policy), "procs", order->bench_case.procs, "rep",
-        rep, "seed", seed));
+    json_t *record = must_have(json_pack("{s:o, s:o, s:i, s:i, s:s}", "workload",
+                                         json_from_text(order->bench_case.workload), "policy",
+                                         json_from_text(order->bench_case.policy), "procs",
+                                         order->bench_case.procs, "rep", rep, "seed", seed));
     if (choice) {
         const struct sl_workload *workload = choice->workload.workload;
         json_object_set_new(record, "settings", settings_json(&choice->workload.settings));
@@ -133,8 +133,9 @@ static void set_runtime_counts(json_t *record, json_t *counters, const struct sl
     uint64_t ticks = growth(measurement, SL_MONITOR_TICKS);
     if (ticks > 0) {
         double mean = (double)growth(measurement, SL_RUNNING_AT_TICKS) / (double)ticks;
-        json_object_set_new(record, "running",
-                            json_pack("{s:f, s:i}", "mean", mean, "peak", (int)stats->peak_running));
+        json_object_set_new(
+            record, "running",
+            json_pack("{s:f, s:i}", "mean", mean, "peak", (int)stats->peak_running));
     }
 }
 
@@ -172,7 +173,8 @@ static void set_words(json_t *record, const struct meter *meter, bool unanswered
     AUTO_FREE char *own = METER_TEXT(meter->note);
     AUTO_FREE char *note = xasprintf(
         "%s%s%s", own, own[0] && unanswered ? " " : "",
-        unanswered ? "The peer was too busy to report, so only the parent's readings are here." : "");
+        unanswered ? "The peer was too busy to report, so only the parent's readings are here."
+                   : "");
     if (note[0])
         set_text(record, "note", note);
 }

@@ -93,7 +93,8 @@ static _Noreturn void give_up_starting(struct meter *meter, const char *what, in
 
 static bool arrange_descriptors(int socket, int memory_fd)
 {
-    /* Move the meter clear first: if the parent's standard streams were closed, it is among them. */
+    /* Move the meter clear first: if the parent's standard streams were closed, it is among them.
+     */
     int memory = memory_fd > METER_FD ? memory_fd : fcntl(memory_fd, F_DUPFD, METER_FD + 1);
     for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
         if (dup2(socket, fd) < 0)

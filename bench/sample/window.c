@@ -7,7 +7,7 @@
 
 /* Warm-up. The least lets Go's monitor back off from 20 us to 10 ms, which takes about 25 ms. */
 #define MIN_WARM_UP_NS (40 * SL_MS)
-#define QUIET_NS (20 * SL_MS)           /* two of the monitor's slowest rounds */
+#define QUIET_NS (20 * SL_MS)            /* two of the monitor's slowest rounds */
 #define MIN_WARM_UP_CAP_NS (150 * SL_MS) /* the cap is half the window, within these two */
 #define MAX_WARM_UP_CAP_NS (2 * SL_SECOND)
 enum { QUIET_GROWTH_DIVISOR = 32 }; /* a thread count that grows by less than 3% is quiet */
