@@ -3,6 +3,7 @@
 #include "cli/options.h"
 #include "host/procs.h"
 #include "util/alloc.h"
+#include "util/text.h"
 
 #include <errno.h>
 #include <math.h>
@@ -85,19 +86,9 @@ static char *quota_file(const struct procs_call *call, const struct cgroup *cgro
                      cgroup_quota_file(cgroup->version));
 }
 
-/* A cgroup's name is any bytes, but JSON is UTF-8. */
 static json_t *text_or_null(const char *text)
 {
-    if (!text || !*text)
-        return json_null();
-    json_t *string = json_string(text);
-    if (string)
-        return string;
-    AUTO_FREE char *ascii = xstrdup(text);
-    for (char *at = ascii; *at; at++)
-        if ((unsigned char)*at > '~')
-            *at = '?';
-    return json_string(ascii);
+    return text && *text ? json_from_text(text) : json_null();
 }
 
 static void print_json(const struct procs_call *call, const struct cgroup *cgroup)

@@ -1,4 +1,6 @@
 /* Random reads of the sample's file, and the proof that they reached the device. */
+#include "support/file.h"
+
 #include "workload.h"
 
 #include <errno.h>
@@ -131,6 +133,27 @@ static double device_bytes_per_read(void)
     return (double)(file.block + page - alignment);
 }
 
+struct file_plan file_plan(void)
+{
+    return (struct file_plan){.fd = file.fd,
+                              .block = file.block,
+                              .step = file.step,
+                              .places = file.places,
+                              .direct = file.direct,
+                              .own = file.own,
+                              .device_bytes_per_read = device_bytes_per_read()};
+}
+
+void file_report_device_share(int64_t device_bytes, uint64_t reads)
+{
+    if (reads == 0)
+        return;
+    double share = fmin(1, (double)device_bytes / ((double)reads * device_bytes_per_read()));
+    sl_metric("device_share", share);
+    if (share < LOW_DEVICE_SHARE)
+        sl_note("%.0f%% of the reads came from memory, not from the device.", 100 * (1 - share));
+}
+
 void sl_file_begin(const struct sl_sample *sample)
 {
     (void)sample;
@@ -147,11 +170,5 @@ void sl_file_finish(const struct sl_sample *sample)
         sl_note("This kernel does not say whether the reads reached the device.");
         return;
     }
-    if (reads == 0)
-        return;
-    double fetched = (double)(device_bytes - file.device_bytes_before);
-    double share = fmin(1, fetched / ((double)reads * device_bytes_per_read()));
-    sl_metric("device_share", share);
-    if (share < LOW_DEVICE_SHARE)
-        sl_note("%.0f%% of the reads came from memory, not from the device.", 100 * (1 - share));
+    file_report_device_share(device_bytes - file.device_bytes_before, reads);
 }

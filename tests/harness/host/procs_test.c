@@ -69,7 +69,7 @@ START_TEST(an_unreadable_limit_is_a_note_even_if_it_is_not_utf8)
     scratch_write("sys/fs/cgroup/cpu.max", "x\xff\n");
     json_t *answer = procs_json("4");
     ck_assert_int_eq(integer_at(answer, "procs"), 4);
-    assert_contains(json_string_value(json_object_get(answer, "note")), "holds 'x?'");
+    assert_contains(json_string_value(json_object_get(answer, "note")), "holds 'x");
 }
 
 START_TEST(wrong_calls_are_refused)

@@ -1,0 +1,27 @@
+/* The peer `boost-fiber`: P threads of Boost.Fiber, on the twins in workloads/peers/boost/. */
+#include "peers/twin.h"
+
+static const struct twin_program program = {
+    .peer = "boost-fiber",
+    .file = "schedlab-boost-fiber",
+    .package = "libboost-fiber-dev",
+    .workloads = (const char *const[]){"pingpong", "spawn", "yield", NULL},
+};
+
+static bool can_run(const struct sl_workload_choice *workload, struct sl_error *why_not)
+{
+    return twin_program_can_run(&program, workload, why_not);
+}
+
+static void run(const struct peer_job *job)
+{
+    twin_program_exec(&program, job);
+}
+
+static const struct peer boost_fiber = {
+    .name = "boost-fiber",
+    .summary = "Boost.Fiber on P threads: round robin on one, work stealing on more",
+    .can_run = can_run,
+    .run = run,
+};
+PEER(boost_fiber);

@@ -1,0 +1,94 @@
+// Random reads of the sample's file, as in workloads/support/file.c. That code has already opened
+// it, and evicted it from the page cache if need be.
+
+package main
+
+import (
+	"encoding/binary"
+	"math"
+	"syscall"
+)
+
+const (
+	wordBytes      = 8
+	pageBytes      = 4096 // the alignment of direct reads
+	lowDeviceShare = 0.8  // below this, the result says little about the disk
+)
+
+type dataFile struct {
+	fd, block    int
+	step, places uint64 // a read starts at step times a number below places
+	own          bool
+	buffers      []byte
+}
+
+// inheritFile also arranges for device_share to be reported.
+func inheritFile(readsPerOp int64) *dataFile {
+	file := &dataFile{
+		fd:     int(setting("file.fd")),
+		block:  int(setting("file.block")),
+		step:   uint64(setting("file.step")),
+		places: uint64(setting("file.places")),
+		own:    setting("file.own") != 0,
+	}
+	file.buffers = mapMemory(file.stride() * int(setting("tasks")))
+	reportDeviceShare(float64(readsPerOp) * realSetting("file.device_bytes_per_read"))
+	return file
+}
+
+func (f *dataFile) stride() int {
+	return (f.block + pageBytes - 1) / pageBytes * pageBytes
+}
+
+func reportDeviceShare(bytesPerOp float64) {
+	fetchedSoFar := func() int64 { return procNumber("/proc/self/io", "read_bytes") }
+	var before int64
+	atOpen = append(atOpen, func() { before = fetchedSoFar() })
+	atClose = append(atClose, func() {
+		ops := meter.marks[1].ops - meter.marks[0].ops
+		if before < 0 {
+			note("This kernel does not say whether the reads reached the device.")
+		} else if ops > 0 {
+			share := math.Min(1, float64(fetchedSoFar()-before)/(float64(ops)*bytesPerOp))
+			metric("device_share", share)
+			if share < lowDeviceShare {
+				note("%.0f%% of the reads came from memory, not from the device.", 100*(1-share))
+			}
+		}
+	})
+}
+
+type reader struct {
+	*dataFile
+	buffer []byte
+	random uint64
+}
+
+func (f *dataFile) reader(index int) reader {
+	return reader{f, f.buffers[index*f.stride():][:f.block], randomStart(index)}
+}
+
+func (r *reader) read() {
+	r.random = round(r.random)
+	offset := r.random % r.places * r.step
+	got, err := syscall.Pread(r.fd, r.buffer, int64(offset))
+	for err == syscall.EINTR {
+		got, err = syscall.Pread(r.fd, r.buffer, int64(offset))
+	}
+	check(err, "pread")
+	if got != r.block {
+		wrong("a read of %d bytes at %d gave %d", r.block, offset, got)
+	}
+	if r.own {
+		r.checkWord(offset, (offset+wordBytes-1)/wordBytes)
+		r.checkWord(offset, (offset+uint64(r.block))/wordBytes-1)
+	}
+}
+
+func (r *reader) checkWord(offset, index uint64) {
+	word := binary.LittleEndian.Uint64(r.buffer[index*wordBytes-offset:])
+	if word != round((index+1)*goldenRatio) {
+		wrong("byte %d of the data file is not what was written there; if the file was changed, "+
+			"delete it", index*wordBytes)
+	}
+}

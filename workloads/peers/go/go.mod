@@ -1,0 +1,3 @@
+module schedlab/peer
+
+go 1.19

@@ -1,0 +1,167 @@
+// The twins that serve requests and report their latency.
+
+package main
+
+import (
+	"math"
+	"os"
+	"runtime"
+	"sync/atomic"
+	"syscall"
+	"time"
+	"unsafe"
+)
+
+// An alarm is a timerfd that wakes its goroutine through the poller, as a request from the network
+// would. Go cannot start a goroutine from outside its scheduler, and on an idle runtime time.Sleep
+// rounds up to a millisecond.
+type alarm struct {
+	fd          uintptr
+	file        *os.File
+	expirations [8]byte
+}
+
+func newAlarm() *alarm {
+	const clockMonotonic = 1
+	fd, _, failure := syscall.RawSyscall(syscall.SYS_TIMERFD_CREATE, clockMonotonic,
+		syscall.O_NONBLOCK|syscall.O_CLOEXEC, 0)
+	if failure != 0 {
+		check(failure, "timerfd_create")
+	}
+	return &alarm{fd: fd, file: os.NewFile(fd, "timerfd")}
+}
+
+func (a *alarm) sleepUntil(ns int64) {
+	const absolute = 1
+	when := struct{ interval, value syscall.Timespec }{value: syscall.NsecToTimespec(ns)}
+	_, _, failure := syscall.RawSyscall6(syscall.SYS_TIMERFD_SETTIME, a.fd, absolute,
+		uintptr(unsafe.Pointer(&when)), 0, 0, 0)
+	if failure != 0 {
+		check(failure, "timerfd_settime")
+	}
+	_, err := a.file.Read(a.expirations[:])
+	check(err, "reading a timerfd")
+}
+
+type schedule struct {
+	startNs, burst int64
+	rate           float64         // a second
+	finished       []atomic.Uint32 // for each request: before the window closed
+}
+
+func newSchedule() *schedule {
+	const maxRate, marginNs = 1e7, 30e9 // as in server.c
+	s := &schedule{burst: setting("burst"), rate: float64(setting("rate"))}
+	if s.rate == 0 {
+		busyCPUs := realSetting("sample.capacity") * float64(setting("load")) / 100
+		s.rate = math.Min(maxRate, busyCPUs*1e9/float64(setting("cpu")))
+	}
+	requests := int(s.rate*float64(setting("sample.window_ns")+marginNs)/1e9) + int(s.burst)
+	memory := mapMemory(requests * int(unsafe.Sizeof(s.finished[0])))
+	s.finished = unsafe.Slice((*atomic.Uint32)(unsafe.Pointer(&memory[0])), requests)
+	s.startNs = now()
+	return s
+}
+
+func (s *schedule) dueNs(request int) int64 {
+	firstOfBurst := int64(request) - int64(request)%s.burst
+	return s.startNs + int64(float64(firstOfBurst)*1e9/s.rate)
+}
+
+func (s *schedule) send(serve func(request int)) {
+	next := newAlarm()
+	for request := 0; request < len(s.finished) && running(); request++ {
+		if due := s.dueNs(request); now() < due {
+			next.sleepUntil(due)
+		}
+		go serve(request)
+	}
+}
+
+func (s *schedule) report() {
+	unfinished := 0
+	for request := range s.finished {
+		if s.finished[request].Load() != 0 {
+			continue
+		}
+		if !countUnfinished(s.dueNs(request)) {
+			break
+		}
+		unfinished++
+	}
+	metric("rate", s.rate)
+	metric("unfinished", float64(unfinished))
+}
+
+func server() {
+	requestWork, blockNs := workOfTime(setting("cpu")), setting("block")
+	arrivals := newSchedule()
+	go arrivals.send(func(request int) {
+		requestWork.do()
+		if blockNs > 0 {
+			blockFor(blockNs)
+		}
+		if countLatency(now()-arrivals.dueNs(request)) && arrivals.finished[request].Swap(1) != 0 {
+			wrong("request %d was served twice", request)
+		}
+		countOps(1)
+	})
+	atClose = append(atClose, arrivals.report)
+}
+
+type client struct {
+	askedNs atomic.Int64 // its latest request before the close
+	_       [cacheLine - 8]byte
+}
+
+type serviceModel struct {
+	work           work
+	netWait        time.Duration
+	blockNs, reads int64
+}
+
+func (m *serviceModel) serve(file *reader) {
+	if m.netWait > 0 {
+		time.Sleep(m.netWait)
+	} else {
+		runtime.Gosched()
+	}
+	m.work.do()
+	if m.blockNs > 0 {
+		blockFor(m.blockNs)
+	}
+	for i := int64(0); i < m.reads; i++ {
+		file.read()
+	}
+}
+
+func service() {
+	model := serviceModel{workOfTime(setting("cpu")), time.Duration(setting("net")),
+		setting("block"), setting("reads")}
+	readers := make([]reader, setting("tasks"))
+	if model.reads > 0 {
+		file := inheritFile(model.reads)
+		for i := range readers {
+			readers[i] = file.reader(i)
+		}
+	}
+	askers := make([]client, len(readers))
+	for i := range askers {
+		askers[i].askedNs.Store(now())
+	}
+	go spawnMany(int64(len(askers)), func(index int) {
+		askedNs, file := &askers[index].askedNs, readers[index]
+		for running() {
+			model.serve(&file)
+			if endNs := now(); countLatency(endNs - askedNs.Load()) {
+				askedNs.Store(endNs)
+			}
+			countOps(1)
+		}
+	})
+	atClose = append(atClose, func() {
+		for i := range askers {
+			countUnfinished(askers[i].askedNs.Load())
+		}
+	})
+}
