@@ -65,7 +65,8 @@ START_TEST(a_stopped_sweep_leaves_no_process_and_resumes)
     const char *kept = log_text();
     ck_assert_uint_lt(occurrences(kept, "\n"), 2 * REPS);
     struct program_result report = RUN_PROGRAM(WITHOUT_CHARTS, "report", "out");
-    assert_contains(report.out, "yield");
+    assert_status(report, 0);
+    assert_contains(report.out, "unfinished");
     assert_resumes_after(kept);
 }
 END_TEST

@@ -15,7 +15,7 @@ START_TEST(a_sweep_fills_a_new_folder_and_points_latest_at_it)
     assert_contains(result.out, "report.html");
     assert_complete("results/latest", 2, 2);
     assert_contains(file_text(scratch_path("results/latest/samples.jsonl")), "\"control-gmp\"");
-    assert_contains(RUN_PROGRAM("ls", "results/latest/").out, ".svg");
+    assert_contains(RUN_PROGRAM("ls", "results/latest/charts").out, ".svg");
 
     const char *first = RUN_PROGRAM("readlink", "results/latest").out;
     result = SWEEP("--reps=1");
