@@ -41,12 +41,12 @@ const struct claim *claim_at(size_t index)
 
 const struct claim *claim_named(const char *id, struct sl_error *error)
 {
-    for (size_t i = 0; claim_at(i); i++)
+    for (size_t i = 0; i < COUNT_OF(claims); i++)
         if (strcasecmp(claims[i]->id, id) == 0)
             return claims[i];
 
     AUTO_FREE char *choices = xstrdup(claims[0]->id);
-    for (size_t i = 1; claim_at(i); i++) {
+    for (size_t i = 1; i < COUNT_OF(claims); i++) {
         char *longer = xasprintf("%s, %s", choices, claims[i]->id);
         free(choices);
         choices = longer;

@@ -32,6 +32,7 @@ struct arm {
     bool optional;                /* the claim can be judged where this arm cannot run */
 };
 
+#define AXIS_PLAIN ((enum axis_flags)0)
 #define ARM(index) (1U << (index))
 
 struct claim_panel {

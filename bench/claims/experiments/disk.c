@@ -55,11 +55,11 @@ const struct claim claim_dgraph = {
     .id = "dgraph",
     .statement = "128 Ps raise disk read throughput, with 256 direct readers.",
     .criterion = DGRAPH_CRITERION,
-    .arms = {{TODAYS_GO, "randread", TODAYS_GO, {CORES, 4 * CORES, MANY_PROCS}}},
+    .arms = {{TODAYS_GO, "randread", TODAYS_GO, .procs = {CORES, 4 * CORES, MANY_PROCS}}},
     .max_cpus = DGRAPH_CPUS,
     .compares_speeds = true,
     .judge = judge_dgraph,
-    .panels = {{"", FIELD_THROUGHPUT, "reads per second", 0}},
+    .panels = {{"", FIELD_THROUGHPUT, "reads per second", .flags = AXIS_PLAIN}},
 };
 
 const struct claim claim_dgraph_8 = {
@@ -67,14 +67,12 @@ const struct claim claim_dgraph_8 = {
     .statement = "128 Ps raise disk read throughput in dgraph's own shape: 8 readers, buffered "
                  "reads of 1 KiB.",
     .criterion = DGRAPH_CRITERION,
-    .arms = {{TODAYS_GO,
-              "randread:tasks=8:block=1KiB:direct=off",
-              TODAYS_GO,
-              {CORES, 4 * CORES, MANY_PROCS}}},
+    .arms = {{TODAYS_GO, "randread:tasks=8:block=1KiB:direct=off", TODAYS_GO,
+              .procs = {CORES, 4 * CORES, MANY_PROCS}}},
     .max_cpus = DGRAPH_CPUS,
     .compares_speeds = true,
     .judge = judge_dgraph,
-    .panels = {{"", FIELD_THROUGHPUT, "reads per second", 0}},
+    .panels = {{"", FIELD_THROUGHPUT, "reads per second", .flags = AXIS_PLAIN}},
 };
 
 enum { BY_MONITOR = DISK, EAGER };
@@ -125,15 +123,17 @@ const struct claim claim_handoff_cause = {
     .statement = "The gain from 128 Ps comes from the late retake: it shrinks with handoff=eager.",
     .criterion = "P=128 gains at least 1.2x over the core count, and with handoff=eager that "
                  "factor is at most 0.9x as large.",
-    .arms =
-        {[BY_MONITOR] = {"handoff=monitor", "randread", TODAYS_GO, {CORES, MANY_PROCS}},
-         [EAGER] = {"handoff=eager", "randread", TODAYS_GO ":handoff=eager", {CORES, MANY_PROCS}}},
+    .arms = {[BY_MONITOR] = {"handoff=monitor", "randread", TODAYS_GO,
+                             .procs = {CORES, MANY_PROCS}},
+             [EAGER] = {"handoff=eager", "randread", TODAYS_GO ":handoff=eager",
+                        .procs = {CORES, MANY_PROCS}}},
     .reps = 10, /* a ratio of ratios has the noise of four cases */
     .max_cpus = DGRAPH_CPUS,
     .compares_speeds = true,
     .judge = judge_handoff,
-    .panels = {{"Throughput", FIELD_THROUGHPUT, "reads per second", 0},
-               {"OS context switches", "counters.context_switches/ops", "switches per read", 0}},
+    .panels = {{"Throughput", FIELD_THROUGHPUT, "reads per second", .flags = AXIS_PLAIN},
+               {"OS context switches", "counters.context_switches/ops", "switches per read",
+                .flags = AXIS_PLAIN}},
 };
 
 enum { SLEEPS = DISK + 1 };
@@ -192,11 +192,12 @@ const struct claim claim_five_times = {
     .statement = "IO-heavy work needs at least 5 times as many Ps as cores.",
     .criterion = "Both for sleeps of 100 us and for disk reads, the best throughput with at least "
                  "5 times as many Ps as cores is at least 1.1x of the best with fewer.",
-    .arms = {[DISK] = {"disk reads", "randread", TODAYS_GO, {AROUND_FIVE_TIMES}, .optional = true},
-             [SLEEPS] = {"sleeps of 100 us", "blocking", TODAYS_GO, {AROUND_FIVE_TIMES}}},
+    .arms = {[DISK] = {"disk reads", "randread", TODAYS_GO, .procs = {AROUND_FIVE_TIMES},
+                       .optional = true},
+             [SLEEPS] = {"sleeps of 100 us", "blocking", TODAYS_GO, .procs = {AROUND_FIVE_TIMES}}},
     .max_cpus = DGRAPH_CPUS,
     .compares_speeds = true,
     .judge = judge_five_times,
-    .panels = {{"Sleeps of 100 us", FIELD_THROUGHPUT, "calls per second", 0, ARM(SLEEPS)},
-               {"Disk reads", FIELD_THROUGHPUT, "reads per second", 0, ARM(DISK)}},
+    .panels = {{"Sleeps of 100 us", FIELD_THROUGHPUT, "calls per second", .arms = ARM(SLEEPS)},
+               {"Disk reads", FIELD_THROUGHPUT, "reads per second", .arms = ARM(DISK)}},
 };

@@ -30,13 +30,13 @@ const struct claim claim_gm_lock = {
     .criterion = "At the core count, gm has at most 0.8x of its throughput at P=1, gmp has at "
                  "least 0.8x of its own, and gmp takes the scheduler lock at most half as often "
                  "per G.",
-    .arms = {[GM] = {"gm", "spawn", "gm", {1, CORES, MANY_PROCS}},
-             [GMP] = {"gmp", "spawn", "gmp", {1, CORES, MANY_PROCS}}},
+    .arms = {[GM] = {"gm", "spawn", "gm", .procs = {1, CORES, MANY_PROCS}},
+             [GMP] = {"gmp", "spawn", "gmp", .procs = {1, CORES, MANY_PROCS}}},
     .needs_two_cores = true,
     .compares_speeds = true,
     .judge = judge_lock,
-    .panels = {{"Throughput", FIELD_THROUGHPUT, "Gs per second", AXIS_AUTO_LOG},
-               {"The scheduler lock", LOCKS_PER_OP, "acquisitions per G", 0}},
+    .panels = {{"Throughput", FIELD_THROUGHPUT, "Gs per second", .flags = AXIS_AUTO_LOG},
+               {"The scheduler lock", LOCKS_PER_OP, "acquisitions per G", .flags = AXIS_PLAIN}},
 };
 
 enum { WITH_SLOT = GMP + 1 };
@@ -64,13 +64,14 @@ const struct claim claim_gm_locality = {
     .statement = "GM runs a child away from its parent's thread and cache; GMP keeps it near.",
     .criterion = "At the core count, at most half of the children run on their parent's thread "
                  "under gm, and at least half under gmp.",
-    .arms = {[GM] = {"gm", "locality", "gm", {CORES}},
-             [GMP] = {"gmp", "locality", "gmp", {CORES}},
-             [WITH_SLOT] = {TODAYS_GO, "locality", TODAYS_GO, {CORES}}},
+    .arms = {[GM] = {"gm", "locality", "gm", .procs = {CORES}},
+             [GMP] = {"gmp", "locality", "gmp", .procs = {CORES}},
+             [WITH_SLOT] = {TODAYS_GO, "locality", TODAYS_GO, .procs = {CORES}}},
     .needs_two_cores = true,
     .judge = judge_locality,
-    .panels = {{"Where children run", SAME_THREAD, "share on the parent's thread", AXIS_SHARE},
-               {"Throughput", FIELD_THROUGHPUT, "children per second", 0}},
+    .panels = {{"Where children run", SAME_THREAD, "share on the parent's thread",
+                .flags = AXIS_SHARE},
+               {"Throughput", FIELD_THROUGHPUT, "children per second", .flags = AXIS_PLAIN}},
 };
 
 enum { PER_M, PER_P };
@@ -94,11 +95,11 @@ const struct claim claim_gm_cache = {
     .statement = "Caches per M waste memory when threads block; caches per P do not.",
     .criterion = "At the core count, gm's caches hold at least 2x the free memory that they hold "
                  "with cache=p.",
-    .arms = {[PER_M] = {"gm: a cache per M", "alloc", "gm", {CORES}},
-             [PER_P] = {"gm: a cache per P", "alloc", "gm:cache=p", {CORES}},
-             {"gmp: a cache per P", "alloc", "gmp", {CORES}}},
+    .arms = {[PER_M] = {"gm: a cache per M", "alloc", "gm", .procs = {CORES}},
+             [PER_P] = {"gm: a cache per P", "alloc", "gm:cache=p", .procs = {CORES}},
+             {"gmp: a cache per P", "alloc", "gmp", .procs = {CORES}}},
     .window_ns = COUNTING_WINDOW_NS,
     .judge = judge_cache,
-    .panels = {{"Free memory held in caches", CACHED, "bytes", AXIS_BYTES},
-               {"Threads", "counters.threads", "threads", 0}},
+    .panels = {{"Free memory held in caches", CACHED, "bytes", .flags = AXIS_BYTES},
+               {"Threads", "counters.threads", "threads", .flags = AXIS_PLAIN}},
 };

@@ -37,7 +37,7 @@ const struct claim claim_parallel_limit = {
     .statement = "At most GOMAXPROCS Gs run at once, though there may be many more threads.",
     .criterion = "At P=1, 2, 4 and 8, no sample sees more than P Gs running at once, and there are "
                  "at least 4 threads for each P.",
-    .arms = {{TODAYS_GO, "probe-parallel", TODAYS_GO, {1, 2, 4, 8}}},
+    .arms = {{TODAYS_GO, "probe-parallel", TODAYS_GO, .procs = {1, 2, 4, 8}}},
     .window_ns = COUNTING_WINDOW_NS,
     .judge = judge_parallel_limit,
     .draw = draw_parallel_limit,
@@ -70,11 +70,11 @@ const struct claim claim_cpu_bound = {
     .statement = "More Ps than cores do not help CPU-bound work.",
     .criterion = "Throughput at 5 times the core count and at P=128 is at most 1.1x of that at the "
                  "core count.",
-    .arms = {{TODAYS_GO, "cpu", TODAYS_GO, {1, CORES, 5 * CORES, MANY_PROCS}}},
+    .arms = {{TODAYS_GO, "cpu", TODAYS_GO, .procs = {1, CORES, 5 * CORES, MANY_PROCS}}},
     .reps = REPS_FOR_NO_GAIN,
     .compares_speeds = true,
     .judge = judge_cpu_bound,
-    .panels = {{"", FIELD_THROUGHPUT, "chunks per second", 0}},
+    .panels = {{"", FIELD_THROUGHPUT, "chunks per second", .flags = AXIS_PLAIN}},
 };
 
 static void judge_network(struct inquiry *inquiry)
@@ -87,11 +87,11 @@ const struct claim claim_network = {
     .statement = "Extra Ps do not help IO that goes through the poller.",
     .criterion = "Throughput at 5 times the core count and at P=128 is at most 1.2x of that at the "
                  "core count.",
-    .arms = {{TODAYS_GO, "net", TODAYS_GO, {CORES, 5 * CORES, MANY_PROCS}}},
+    .arms = {{TODAYS_GO, "net", TODAYS_GO, .procs = {CORES, 5 * CORES, MANY_PROCS}}},
     .reps = REPS_FOR_NO_GAIN,
     .compares_speeds = true,
     .judge = judge_network,
-    .panels = {{"", FIELD_THROUGHPUT, "round trips per second", 0}},
+    .panels = {{"", FIELD_THROUGHPUT, "round trips per second", .flags = AXIS_PLAIN}},
 };
 
 #define SEARCH_PER_OP "counters.search_steps/ops"
@@ -115,11 +115,13 @@ const struct claim claim_too_many_procs = {
     .statement = "More Ps cost more searching and more OS context switches.",
     .criterion = "At P=128, a task costs at least 1.5x the search steps and at least 1.5x the OS "
                  "context switches that it costs at the core count.",
-    .arms = {{TODAYS_GO, "fanout", TODAYS_GO, {CORES, 5 * CORES, MANY_PROCS, SL_MAX_PROCS}}},
+    .arms = {{TODAYS_GO, "fanout", TODAYS_GO,
+              .procs = {CORES, 5 * CORES, MANY_PROCS, SL_MAX_PROCS}}},
     .judge = judge_too_many,
-    .panels = {{"Searching", SEARCH_PER_OP, "steps per task", AXIS_AUTO_LOG},
-               {"OS context switches", SWITCHES_PER_OP, "switches per task", AXIS_AUTO_LOG},
-               {"Throughput", FIELD_THROUGHPUT, "tasks per second", 0}},
+    .panels = {{"Searching", SEARCH_PER_OP, "steps per task", .flags = AXIS_AUTO_LOG},
+               {"OS context switches", SWITCHES_PER_OP, "switches per task",
+                .flags = AXIS_AUTO_LOG},
+               {"Throughput", FIELD_THROUGHPUT, "tasks per second", .flags = AXIS_PLAIN}},
 };
 
 /* One P cannot overdraw a quota of one CPU. More Ps do the same work sooner, so they can make the
@@ -157,12 +159,12 @@ const struct claim claim_container = {
     .statement = "Under a CPU quota, more Ps than the quota cause throttling and a worse tail.",
     .criterion = "Both at the core count and at P=128, threads are throttled for at least 10 ms a "
                  "second, and p99 latency is at least 1.2x of that at P=1.",
-    .arms = {{TODAYS_GO, BURSTY_SERVER, TODAYS_GO, {1, CORES, MANY_PROCS}}},
+    .arms = {{TODAYS_GO, BURSTY_SERVER, TODAYS_GO, .procs = {1, CORES, MANY_PROCS}}},
     .window_ns = 500 * SL_MS, /* five of the quota's periods */
     .cpu_quota = 1,
     .needs_two_cores = true,
     .judge = judge_container,
-    .panels = {{"The tail", FIELD_P99, "p99 latency", AXIS_NS},
-               {"Throttling", THROTTLED, "seconds throttled per second", 0},
-               {"CPU used", "cpu_seconds/seconds", "CPUs", 0}},
+    .panels = {{"The tail", FIELD_P99, "p99 latency", .flags = AXIS_NS},
+               {"Throttling", THROTTLED, "seconds throttled per second", .flags = AXIS_PLAIN},
+               {"CPU used", "cpu_seconds/seconds", "CPUs", .flags = AXIS_PLAIN}},
 };

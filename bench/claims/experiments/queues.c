@@ -29,13 +29,14 @@ const struct claim claim_runnext = {
     .statement = "The slot runs a new or woken G sooner.",
     .criterion = "On one P with 32 Gs queued, the median wait under gmp-runnext is at most half of "
                  "that under gmp, both for a new G and for a woken one.",
-    .arms = {[NEW_PLAIN] = {"new G, gmp", "probe-ready:by=spawn", "gmp", {1}},
-             [NEW_SLOT] = {"new G, gmp-runnext", "probe-ready:by=spawn", TODAYS_GO, {1}},
-             [WOKEN_PLAIN] = {"woken G, gmp", "probe-ready:by=wake", "gmp", {1}},
-             [WOKEN_SLOT] = {"woken G, gmp-runnext", "probe-ready:by=wake", TODAYS_GO, {1}}},
+    .arms = {[NEW_PLAIN] = {"new G, gmp", "probe-ready:by=spawn", "gmp", .procs = {1}},
+             [NEW_SLOT] = {"new G, gmp-runnext", "probe-ready:by=spawn", TODAYS_GO, .procs = {1}},
+             [WOKEN_PLAIN] = {"woken G, gmp", "probe-ready:by=wake", "gmp", .procs = {1}},
+             [WOKEN_SLOT] = {"woken G, gmp-runnext", "probe-ready:by=wake", TODAYS_GO,
+                             .procs = {1}}},
     .window_ns = COUNTING_WINDOW_NS,
     .judge = judge_runnext,
-    .panels = {{"From ready to running", MEDIAN_WAIT, "median wait", AXIS_NS | AXIS_LOG}},
+    .panels = {{"From ready to running", MEDIAN_WAIT, "median wait", .flags = AXIS_NS | AXIS_LOG}},
 };
 
 enum { CHECKED, UNCHECKED, THROUGH_SLOT };
@@ -67,14 +68,16 @@ const struct claim claim_global_fairness = {
     .statement = "The check on every 61st tick keeps the global queue from starving.",
     .criterion = "In every sample, a G in the global queue waits for at most 61 local Gs with the "
                  "check, and never runs without it.",
-    .arms =
-        {[CHECKED] = {"gmp, with the check", "probe-global", "gmp:preempt=off", {1}},
-         [UNCHECKED] = {"gmp, without it", "probe-global", "gmp:preempt=off:global_check=0", {1}},
-         [THROUGH_SLOT] = {"gmp-runnext, with the check", "probe-global", TODAYS_GO, {1}}},
+    .arms = {[CHECKED] = {"gmp, with the check", "probe-global", "gmp:preempt=off", .procs = {1}},
+             [UNCHECKED] = {"gmp, without it", "probe-global", "gmp:preempt=off:global_check=0",
+                            .procs = {1}},
+             [THROUGH_SLOT] = {"gmp-runnext, with the check", "probe-global", TODAYS_GO,
+                               .procs = {1}}},
     .judge = judge_fairness,
     .panels = {{"The longest wait in the global queue", LONGEST_WAIT, "local Gs that ran meanwhile",
-                AXIS_LOG},
-               {"Turns that the waiting G got", "metrics.turns", "turns in a sample", 0}},
+                .flags = AXIS_LOG},
+               {"Turns that the waiting G got", "metrics.turns", "turns in a sample",
+                .flags = AXIS_PLAIN}},
 };
 
 enum { STEAL_HALF, STEAL_ONE, STEAL_NONE };
@@ -103,12 +106,13 @@ const struct claim claim_stealing = {
     .statement = "Stealing half spreads one P's work over idle Ps.",
     .criterion = "At the core count, throughput with steal=half is at least 1.3x of that with "
                  "steal=none.",
-    .arms = {[STEAL_HALF] = {"steal half", ONE_PS_WORK, TODAYS_GO, {CORES}},
-             [STEAL_ONE] = {"steal one", ONE_PS_WORK, TODAYS_GO ":steal=one", {CORES}},
-             [STEAL_NONE] = {"no stealing", ONE_PS_WORK, TODAYS_GO ":steal=none", {CORES}}},
+    .arms = {[STEAL_HALF] = {"steal half", ONE_PS_WORK, TODAYS_GO, .procs = {CORES}},
+             [STEAL_ONE] = {"steal one", ONE_PS_WORK, TODAYS_GO ":steal=one", .procs = {CORES}},
+             [STEAL_NONE] = {"no stealing", ONE_PS_WORK, TODAYS_GO ":steal=none",
+                             .procs = {CORES}}},
     .needs_two_cores = true,
     .compares_speeds = true,
     .judge = judge_stealing,
-    .panels = {{"Throughput", FIELD_THROUGHPUT, "tasks per second", 0},
-               {"Steals", STEALS_PER_OP, "steals per task", 0}},
+    .panels = {{"Throughput", FIELD_THROUGHPUT, "tasks per second", .flags = AXIS_PLAIN},
+               {"Steals", STEALS_PER_OP, "steals per task", .flags = AXIS_PLAIN}},
 };

@@ -65,16 +65,18 @@ const struct claim claim_cheap_goroutines = {
     .criterion = "A parked thread reserves at least 10x the memory of a parked G, and has at least "
                  "2x as much resident, page tables included. Two Gs pass messages at least 2x as "
                  "fast as two threads, with at most half the OS context switches per message.",
-    .arms = {[PARKED_GS] = {"G", PARKED, TODAYS_GO, {CORES}},
-             [PARKED_THREADS] = {"thread", PARKED, "threads", {CORES}},
-             [PINGPONG_GS] = {"G", "pingpong", TODAYS_GO, {CORES}},
-             [PINGPONG_THREADS] = {"thread", "pingpong", "threads", {CORES}}},
+    .arms = {[PARKED_GS] = {"G", PARKED, TODAYS_GO, .procs = {CORES}},
+             [PARKED_THREADS] = {"thread", PARKED, "threads", .procs = {CORES}},
+             [PINGPONG_GS] = {"G", "pingpong", TODAYS_GO, .procs = {CORES}},
+             [PINGPONG_THREADS] = {"thread", "pingpong", "threads", .procs = {CORES}}},
     .judge = judge_cheap,
-    .panels = {{"Reserved memory", RESERVED, "bytes each", AXIS_BYTES | AXIS_LOG, MEMORY_ARMS},
-               {"Resident memory, with page tables", RESIDENT, "bytes each", AXIS_BYTES,
-                MEMORY_ARMS, .plus = PAGE_TABLES},
-               {"Switching", FIELD_THROUGHPUT, "messages per second", 0, SWITCH_ARMS},
-               {"OS context switches", SWITCHES_PER_OP, "switches per message", 0, SWITCH_ARMS}},
+    .panels = {{"Reserved memory", RESERVED, "bytes each", .flags = AXIS_BYTES | AXIS_LOG,
+                .arms = MEMORY_ARMS},
+               {"Resident memory, with page tables", RESIDENT, "bytes each", .flags = AXIS_BYTES,
+                .arms = MEMORY_ARMS, .plus = PAGE_TABLES},
+               {"Switching", FIELD_THROUGHPUT, "messages per second", .arms = SWITCH_ARMS},
+               {"OS context switches", SWITCHES_PER_OP, "switches per message",
+                .arms = SWITCH_ARMS}},
 };
 
 enum { UNBOUNDED, BOUNDED };
@@ -113,9 +115,11 @@ const struct claim claim_thread_limit = {
     .criterion = "Under a limit of 1000 threads, 2000 calls that block at once end every sample "
                  "with thread exhaustion, and the same calls finish in every sample in a pool of "
                  "500.",
-    .arms = {[UNBOUNDED] = {"unbounded", "probe-flood", FEW_THREADS, {CORES}, EXHAUSTION},
-             [BOUNDED] = {"pool of 500", "probe-flood:pool=500", FEW_THREADS, {CORES}, EXHAUSTION},
-             {"pool of 100", "probe-flood:pool=100", FEW_THREADS, {CORES}}},
+    .arms = {[UNBOUNDED] = {"unbounded", "probe-flood", FEW_THREADS, .procs = {CORES},
+                            .expected_failure = EXHAUSTION},
+             [BOUNDED] = {"pool of 500", "probe-flood:pool=500", FEW_THREADS, .procs = {CORES},
+                          .expected_failure = EXHAUSTION},
+             {"pool of 100", "probe-flood:pool=100", FEW_THREADS, .procs = {CORES}}},
     .judge = judge_thread_limit,
     .panels = {{"2000 blocking calls", "counters.threads", "threads", .level = 1000,
                 .level_label = "the limit"}},
@@ -145,11 +149,14 @@ const struct claim claim_pool = {
     .criterion = "Under a limit of 1024 descriptors, 4096 unbounded Gs fail in every sample and a "
                  "pool of 64 finishes in every sample. With the limit raised, unbounded Gs peak "
                  "at 1.2x the pool's memory or more.",
-    .arms = {[UNBOUNDED] = {"unbounded", "files:pool=0", TODAYS_GO, {CORES}, NO_DESCRIPTORS},
-             [BOUNDED] = {"pool of 64", "files", TODAYS_GO, {CORES}, NO_DESCRIPTORS},
-             [ROOMY] = {"unbounded, limit raised", "files:pool=0:limit=8192", TODAYS_GO, {CORES}}},
+    .arms = {[UNBOUNDED] = {"unbounded", "files:pool=0", TODAYS_GO, .procs = {CORES},
+                            .expected_failure = NO_DESCRIPTORS},
+             [BOUNDED] = {"pool of 64", "files", TODAYS_GO, .procs = {CORES},
+                          .expected_failure = NO_DESCRIPTORS},
+             [ROOMY] = {"unbounded, limit raised", "files:pool=0:limit=8192", TODAYS_GO,
+                        .procs = {CORES}}},
     .judge = judge_pool,
     .panels = {{"Descriptors", "metrics.peak_open", "most files open at once", .level = 1024,
                 .level_label = "the limit"},
-               {"Memory", MEMORY, "peak resident bytes", AXIS_BYTES}},
+               {"Memory", MEMORY, "peak resident bytes", .flags = AXIS_BYTES}},
 };

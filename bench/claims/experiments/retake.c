@@ -76,10 +76,11 @@ const struct claim claim_retake_delay = {
     .statement = "A blocked call holds its P for 20 us to 20 ms before the monitor takes it.",
     .criterion = "With the monitor alert and with it backed off, the shortest wait is at least 20 "
                  "us, and the 90th percentile is at most 20 ms plus 1 ms for waking a thread.",
-    .arms =
-        {[ALERT] = {"monitor alert", "probe-retake", TODAYS_GO, {1}},
-         [BACKED_OFF] = {"monitor backed off", "probe-retake:calls=16:quiet=30ms", TODAYS_GO, {1}},
-         [EAGER] = {"eager hand-off", "probe-retake", TODAYS_GO ":handoff=eager", {1}}},
+    .arms = {[ALERT] = {"monitor alert", "probe-retake", TODAYS_GO, .procs = {1}},
+             [BACKED_OFF] = {"monitor backed off", "probe-retake:calls=16:quiet=30ms", TODAYS_GO,
+                             .procs = {1}},
+             [EAGER] = {"eager hand-off", "probe-retake", TODAYS_GO ":handoff=eager",
+                        .procs = {1}}},
     .judge = judge_retake,
     .draw = draw_retake,
 };
