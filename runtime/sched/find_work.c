@@ -137,10 +137,21 @@ static struct sl_pick wait_in_poller(struct m *m)
     return (struct sl_pick){0};
 }
 
-static struct sl_pick take_handed(struct m *m)
+/* Steps 1 to 5. Without a G, the M is left with no P and nothing to wait for. */
+static struct sl_pick search_or_poll(struct m *m)
 {
-    struct sl_pick pick = m->handed;
-    m->handed.g = NULL;
+    struct sl_pick pick = {0};
+    do {
+        bool look_at_other_ps = true;
+        if (m->p) {
+            pick = search(m);
+            look_at_other_ps = m->spinning;
+            if (pick.g || !give_up_p(m))
+                continue;
+        }
+        if (!look_once_more(m, look_at_other_ps) && poller_claim())
+            pick = wait_in_poller(m);
+    } while (!pick.g && m->p);
     return pick;
 }
 
@@ -148,22 +159,8 @@ struct sl_pick find_work(struct m *m)
 {
     if (m->p && m->p->on_loan)
         loan_end(m, m_unbind(m));
-    for (;;) {
-        struct sl_pick pick = take_handed(m);
-        bool look_at_other_ps = !m->p && load_relaxed(&sched.spinning) == 0;
-        if (m->p && !pick.g) {
-            pick = search(m);
-            look_at_other_ps = m->spinning;
-            if (!pick.g && !give_up_p(m))
-                continue;
-        }
-        if (!pick.g && look_once_more(m, look_at_other_ps))
-            continue;
-        if (!pick.g && poller_claim()) {
-            pick = wait_in_poller(m);
-            if (!pick.g && m->p)
-                continue;
-        }
+    while (!m->handed.g) {
+        struct sl_pick pick = search_or_poll(m);
         if (pick.g) {
             if (m->spinning) {
                 stop_spinning(m);
@@ -175,4 +172,5 @@ struct sl_pick find_work(struct m *m)
         if (!m_park_and_unlock(m))
             return pick;
     }
+    return m_take_handed(m);
 }

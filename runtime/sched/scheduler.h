@@ -81,6 +81,13 @@ bool m_park_and_unlock(struct m *m); /* false once the runtime exits */
 void helper_thread_start(pthread_t *thread, void *(*body)(void *));
 void ms_join(void);
 
+static inline struct sl_pick m_take_handed(struct m *m)
+{
+    struct sl_pick pick = m->handed;
+    m->handed.g = NULL;
+    return pick;
+}
+
 /* ---- wake.c: making Gs runnable, and having an M look for them ---- */
 void wake_spinner(struct m *m);
 void g_hand_to_idle_p_or_put(struct m *m, struct sl_g *g, enum sl_put_reason why);

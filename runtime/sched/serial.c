@@ -106,7 +106,5 @@ struct sl_pick serial_find_work(struct m *m)
         if (!m_park_and_unlock(m))
             return pick;
     }
-    struct sl_pick pick = m->handed;
-    m->handed.g = NULL;
-    return pick;
+    return m_take_handed(m);
 }
