@@ -65,7 +65,7 @@ do for [p = 1:panels] {
         set label bar_text[b] at larger(bar_high[b], panel_base[p]), bar_row[b] offset 0.6, 0 \
             font font(11) textcolor rgb ink front
     }
-    plot "+" using (NaN):(NaN) with dots
+    plot "+" using (NaN):(NaN) with dots notitle
     unset label
     unset arrow
     unset object

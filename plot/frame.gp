@@ -2,9 +2,9 @@
 
 height = int(header + rows * panel_height + footer)
 if (chart_format eq "png") {
-    zoom = columns == 1 ? 1.5 : 1.0
+    zoom = columns == 1 ? 1.25 : 1.0
     set terminal pngcairo size width * zoom, height * zoom noenhanced font font(12) \
-        fontscale 0.72 * zoom linewidth zoom background "white"
+        fontscale 0.72 * zoom linewidth zoom dashlength 0.5 background "white"
     point_size = 1.05 * zoom
 } else {
     set terminal svg size width, height noenhanced font font(12) background "white"

@@ -16,10 +16,12 @@ load scripts . "frame.gp"
 set border 1 linecolor rgb faint_ink
 set grid ytics linestyle 20
 set ytics scale 0
-set y2range [0:panel_height / 22.0] # rows for the marks of starved and failed samples
-set errorbars 0
+set xtics offset 0, 0.2
 eval x_axis
 small = columns > 1 || narrow
+# Under the x axis, rows of marks show failed and starved samples. Past four, they close up.
+row_step = 13
+trouble_rows(p) = panel_rows[p] > 4 ? 4 : panel_rows[p]
 key_of(line) = key_style[line_key[line]]
 
 do for [p = 1:panels] {
@@ -35,7 +37,8 @@ do for [p = 1:panels] {
     set lmargin at screen sx(left + (small ? 46 : 54))
     set rmargin at screen sx(left + panel_width - (columns > 1 ? 20 : 4))
     set tmargin at screen sy(top + (marks > 0 ? 38 : 28))
-    set bmargin at screen sy(panel_top(p) + panel_height - 48)
+    bottom = panel_top(p) + panel_height - 46 - trouble_rows(p) * row_step
+    set bmargin at screen sy(bottom)
     set label x_label at graph 0.5, screen sy(panel_top(p) + panel_height - 14) center \
         font font(small ? 11 : 12) textcolor rgb ink
     eval panel_axis[p]
@@ -55,19 +58,20 @@ do for [p = 1:panels] {
     first = 1 + int(sum [i = 1:lines] (line_panel[i] < p))
     last = int(sum [i = 1:lines] (line_panel[i] <= p))
     size = point_size * (small ? 0.8 : 1)
-    plot "+" using (NaN):(NaN) with dots, \
-        for [i = first:last] $points index i - 1 using 1:3:4 with filledcurves \
-            fillcolor rgb colour[key_of(i)] fillstyle transparent solid 0.13 noborder, \
-        for [i = first:last] $points index i - 1 using 1:3:(0):($4 - $3) with vectors nohead \
-            linecolor rgb colour[key_of(i)] linewidth 1, \
-        for [i = first:last] $points index i - 1 using 1:2 with linespoints \
-            linestyle key_of(i) pointsize size linewidth (small ? 1.6 : 2), \
-        for [i = first:(any_starved ? last : 0)] $points index i - 1 \
-            using 1:($5 > 0 ? $5 - 0.4 : NaN) axes x1y2 with points \
-            pointtype starved_marker pointsize 1.4 * size linewidth 2 linecolor rgb colour[key_of(i)], \
-        for [i = first:(any_failed ? last : 0)] $points index i - 1 \
-            using 1:($6 > 0 ? $6 - 0.4 : NaN) axes x1y2 with points \
-            pointtype failed_marker pointsize 1.3 * size linewidth 2 linecolor rgb colour[key_of(i)]
+    step = row_step * trouble_rows(p) / larger(1.0, panel_rows[p])
+    do for [t = 1:troubles] {
+        if (trouble_panel[t] != p) { continue }
+        set label "" at trouble_at[t], screen sy(bottom + 32 + trouble_row[t] * step) \
+            point pointtype (trouble_failed[t] ? failed_marker : starved_marker) linewidth 2 \
+            pointsize 1.2 * size linecolor rgb colour[key_style[trouble_key[t]]]
+    }
+    plot "+" using (NaN):(NaN) with dots notitle, \
+        for [i = first:last] $points index i - 1 using 1:3:4 notitle with filledcurves \
+            fillcolor rgb colour[key_of(i)] fillstyle transparent solid 0.11 noborder, \
+        for [i = first:last] $points index i - 1 using 1:3:(0):($4 - $3) notitle \
+            with vectors nohead linecolor rgb colour[key_of(i)] linewidth 1, \
+        for [i = first:last] $points index i - 1 using 1:2 notitle with linespoints \
+            linestyle key_of(i) pointsize size linewidth (small ? 1.6 : 2)
     unset label
     unset arrow
 }

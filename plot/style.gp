@@ -25,7 +25,7 @@ do for [i = 1:14] {
 ink = 0x1f2933
 faint_ink = 0x5f6b76
 grid_ink = 0xe4e8ec
-starved_marker = 6
+starved_marker = 10
 failed_marker = 2
 
 narrow = chart_format eq "narrow"
@@ -36,7 +36,7 @@ edge = narrow ? 8 : 18
 panel_width = (width - 2 * edge) / columns
 
 font(size) = sprintf("sans-serif,%g", size)
-bold(size) = sprintf("sans-serif:Bold,%g", size)
+bold(size) = sprintf("sans-serif%sBold,%g", chart_format eq "png" ? ":" : " ", size)
 text_width(text, size) = strlen(text) * size * 0.56
 larger(a, b) = a > b ? a : b
 

@@ -17,6 +17,11 @@
 /* Horizontal bars with intervals: a group for each category, and in it a bar for each series. */
 #define CHART_BARS "bars.gp"
 
+enum {
+    CHART_STYLES = 14,  /* colours in plot/style.gp; further series repeat them */
+    MARKED_PROCS = 128, /* dgraph ran with so many */
+};
+
 enum axis_flags {
     AXIS_LOG = 1,      /* otherwise linear, from 0 */
     AXIS_AUTO_LOG = 2, /* logarithmic if the values span more than a factor of 30 */
@@ -39,6 +44,9 @@ void chart_caption(struct chart *chart, const char *format, ...)
 /* Captions the chart with the machine and the repetitions. On a GOMAXPROCS axis, also marks the
  * default P count and 128. */
 void chart_machine(struct chart *chart, const struct results *results);
+
+/* Leaves out the PNG and the drawing for phones, to keep the folder small. */
+void chart_svg_only(struct chart *chart);
 
 void chart_x_axis(struct chart *chart, const char *label, enum axis_flags flags);
 

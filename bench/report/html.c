@@ -176,8 +176,10 @@ static void put_head(const struct results *results, FILE *out)
             style, PHONE_PIXELS, phone_style);
     AUTO_FREE char *machine = machine_sentence(results);
     const char *started = json_text(results->run, "started", "");
-    AUTO_FREE char *line = plain_format("A schedlab report%s%.10s. %s", *started ? " of " : "",
-                                        started, json_object_size(results->run) ? machine : "");
+    AUTO_FREE char *line = plain_format(
+        "A schedlab report%s%.10s. %s P stands for GOMAXPROCS, and 3x (2.8 to 3.1) for three times "
+        "as fast, with its 95%% interval.",
+        *started ? " of " : "", started, json_object_size(results->run) ? machine : "");
     put_between("<p>", line, "</p></header>\n", out);
 }
 

@@ -107,3 +107,26 @@ struct ratio cell_advantage(const struct cell *cell, const struct cell *other)
         return cell_ratio(cell, other, FIELD_THROUGHPUT);
     return cell_ratio(other, cell, FIELD_P99);
 }
+
+static bool entries_differ(const struct entry *a, const struct entry *b)
+{
+    if (!a || !b || a->is_text != b->is_text)
+        return a && b;
+    return a->is_text ? strcmp(a->text, b->text) != 0 : a->number != b->number;
+}
+
+const char *cell_other_setting(const struct cell *cell, const struct cell *other)
+{
+    const char *path;
+    const json_t *field;
+    json_object_foreach(cell->results->log->fields, path, field)
+    {
+        if (!strstr(path, "settings.") && strcmp(path, "version") != 0)
+            continue;
+        uint32_t theirs = log_field(other->results->log, path, strlen(path));
+        if (entries_differ(sample_entry(cell->samples, (uint32_t)json_integer_value(field)),
+                           sample_entry(other->samples, theirs)))
+            return path;
+    }
+    return NULL;
+}

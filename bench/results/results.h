@@ -99,6 +99,10 @@ const char *cell_text(const struct cell *cell, const char *field);
  * its JSON, in which every number is a real. */
 const char *cell_sample_text(const struct cell *cell, size_t index, const char *field);
 
+/* The path of a setting, or of a peer's version, that the first samples of two cells both have with
+ * different values; or NULL. */
+const char *cell_other_setting(const struct cell *cell, const struct cell *other);
+
 /* True if `spec` is `name`, with or without settings. */
 bool spec_is(const char *spec, const char *name);
 

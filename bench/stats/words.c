@@ -20,6 +20,10 @@ static struct words three_digits(double number)
     double size = fabs(number);
     if (size != 0 && (size < 0.0001 || size >= 1e9))
         return words_of("%.3g", number);
+    if (size >= 1000) {
+        double step = pow(10, floor(log10(size)) - 2);
+        number = rint(number / step) * step;
+    }
     int decimals = 0;
     for (; size != 0 && size < 99.95; decimals++)
         size *= 10;
@@ -111,4 +115,11 @@ struct words ratio_brief_words(struct ratio ratio)
 const char *plural(double count)
 {
     return count == 1 ? "" : "s";
+}
+
+const char *list_separator(size_t index, size_t count)
+{
+    if (index == 0)
+        return "";
+    return index + 1 < count ? ", " : " and ";
 }

@@ -23,6 +23,9 @@ struct words ratio_brief_words(struct ratio ratio);
 /* "s", unless `count` is 1. */
 const char *plural(double count);
 
+/* What goes before item `index` of `count` in a sentence: "", ", " or " and ". */
+const char *list_separator(size_t index, size_t count);
+
 /* These three give three significant digits, and "-" for NaN. */
 struct words count_words(double count); /* 0.25, 415k, 12.3M */
 struct words duration_words(double ns); /* 85.0 ns, 1.20 ms */

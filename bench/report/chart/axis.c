@@ -61,6 +61,7 @@ static void make_logarithmic(struct axis *axis, struct extent extent)
         {0.25, {1, 1.2, 1.5, 2, 3, 4, 5, 6, 8}},
         {1, {1, 1.5, 2, 3, 5, 7}},
         {2.3, {1, 2, 5}},
+        {3.5, {1, 3}},
         {INFINITY, {1}},
     };
     size_t plan = 0;

@@ -8,14 +8,11 @@
 #include <math.h>
 #include <string.h>
 
-enum {
-    DGRAPH_PROCS = 128,
-    STYLE_COUNT = 14, /* in plot/style.gp */
-};
-
 /* In bars' heights: the space that a category's heading takes, and the gap below its bars. */
 #define HEADING_ROWS 1.15
 #define GAP_ROWS 0.45
+
+#define ROOM_FOR_LABEL 1.06 /* above a level, as a factor */
 
 /* gnuplot has no empty array, so each gets a spare place. */
 static void declare(const char *list, size_t count, const char *members, FILE *out)
@@ -77,7 +74,7 @@ static void write_keys(const struct chart *chart, FILE *out)
         if (style >= 0 && !taken[style])
             taken[style] = true;
         else
-            style = (int)(COUNT_OF(taken) + others++ % (STYLE_COUNT - COUNT_OF(taken)));
+            style = (int)(COUNT_OF(taken) + others++ % (CHART_STYLES - COUNT_OF(taken)));
         set_text("key_name", i, chart->keys.at[i], out);
         set_number("key_style", i, style + 1, out);
     }
@@ -95,8 +92,11 @@ static struct axis value_axis(const struct chart_panel *panel, bool is_bars)
                 extent_add(&extent, value.low);
         }
     }
-    for (size_t i = 0; i < panel->levels.count; i++)
+    for (size_t i = 0; i < panel->levels.count; i++) {
         extent_add(&extent, panel->levels.at[i].at);
+        if (!is_bars)
+            extent_add(&extent, panel->levels.at[i].at * ROOM_FOR_LABEL);
+    }
     if (is_bars && (panel->flags & AXIS_RATIO))
         extent_add(&extent, 1);
     else if (is_bars && (panel->flags & AXIS_LOG))
@@ -168,8 +168,8 @@ static void write_x_axis(const struct chart *chart, struct extent extent, FILE *
     AUTO_FREE char *label = chart->default_is_cpus
                                 ? xasprintf("%d CPU%s", procs, procs == 1 ? "" : "s")
                                 : xasprintf("default: %d", procs);
-    const struct chart_rule usual[] = {{procs, label}, {DGRAPH_PROCS, "dgraph's 128"}};
-    size_t usual_count = procs == 0 ? 0 : 2 - (procs == DGRAPH_PROCS);
+    const struct chart_rule usual[] = {{procs, label}, {MARKED_PROCS, "dgraph's 128"}};
+    size_t usual_count = procs == 0 ? 0 : 2 - (procs == MARKED_PROCS);
     size_t shown = 0;
     declare("mark", chart->marks.count + usual_count, "at label", out);
     for (size_t i = 0; i < chart->marks.count + usual_count; i++) {
@@ -183,24 +183,40 @@ static void write_x_axis(const struct chart *chart, struct extent extent, FILE *
     fprintf(out, "marks = %zu\n", shown);
 }
 
-/* `trouble_row` keeps the marks of one series clear of the others'. Returns the next free row. */
-static int write_line(const struct chart_series *series, const struct axis *axis, int trouble_row,
-                      FILE *out)
+static void write_line(const struct chart_series *series, const struct axis *axis, FILE *out)
 {
-    bool has_trouble = false;
-    for (const struct chart_item *item = series->items; item < series->items + series->count;
-         item++) {
-        struct estimate y = item->value;
+    for (size_t i = 0; i < series->count; i++) {
+        struct estimate y = series->items[i].value;
+        fprintf(out, "%.6g ", series->items[i].x);
         if (isnan(y.median) || (axis->is_log && y.median <= 0))
-            fprintf(out, "%.6g NaN NaN NaN", item->x);
+            fputs("NaN NaN NaN\n", out);
         else
-            fprintf(out, "%.6g %.6g %.6g %.6g", item->x, y.median, within(axis, y.low),
-                    within(axis, y.high));
-        fprintf(out, " %d %d\n", item->starved ? trouble_row : 0, item->failed ? trouble_row : 0);
-        has_trouble |= item->starved || item->failed;
+            fprintf(out, "%.6g %.6g %.6g\n", y.median, within(axis, y.low), within(axis, y.high));
     }
-    fputs(series->count > 0 ? "\n\n" : "1 NaN NaN NaN 0 0\n\n\n", out);
-    return trouble_row + has_trouble;
+    fputs(series->count > 0 ? "\n\n" : "1 NaN NaN NaN\n\n\n", out);
+}
+
+/* The marks of failed or of starved samples, under the x axis. Each series has a row for each. */
+static void write_trouble(const struct chart_panel *panel, size_t panel_index, size_t *written,
+                          FILE *out)
+{
+    int rows = 0;
+    for (size_t pass = 0; pass < 2 * panel->count; pass++) {
+        const struct chart_series *series = &panel->series[pass / 2];
+        bool failed = pass % 2;
+        size_t before = *written;
+        for (size_t i = 0; i < series->count; i++) {
+            if (!(failed ? series->items[i].failed : series->items[i].starved))
+                continue;
+            set_number("trouble_panel", *written, (double)panel_index + 1, out);
+            set_number("trouble_key", *written, (double)series->key + 1, out);
+            set_number("trouble_at", *written, series->items[i].x, out);
+            set_number("trouble_failed", *written, failed, out);
+            set_number("trouble_row", (*written)++, rows, out);
+        }
+        rows += *written > before;
+    }
+    set_number("panel_rows", panel_index, rows, out);
 }
 
 static void write_lines(const struct chart *chart, struct item_counts counts, FILE *out)
@@ -213,13 +229,14 @@ static void write_lines(const struct chart *chart, struct item_counts counts, FI
             set_number("line_key", index, (double)chart->panels[p].series[s].key + 1, out);
         }
     }
-    fputs("\n# One block for each line: x, median, low, high, starved, failed\n$points << END\n",
-          out);
+    declare("trouble", counts.starved + counts.failed, "panel key at failed row", out);
+    for (size_t p = 0, written = 0; p < chart->count; p++)
+        write_trouble(&chart->panels[p], p, &written, out);
+    fputs("\n# One block for each line: x, median, low, high\n$points << END\n", out);
     for (size_t p = 0; p < chart->count; p++) {
         struct axis axis = value_axis(&chart->panels[p], false);
-        int trouble_row = 1;
         for (size_t s = 0; s < chart->panels[p].count; s++)
-            trouble_row = write_line(&chart->panels[p].series[s], &axis, trouble_row, out);
+            write_line(&chart->panels[p].series[s], &axis, out);
     }
     fputs("END\n", out);
 }

@@ -48,22 +48,44 @@ static bool start_gnuplot(const struct chart *chart, const char *folder, const c
 
 static bool starts_with(const char *text, const char *start)
 {
-    return strncmp(text, start, strlen(start)) == 0;
+    return *text == *start && strncmp(text, start, strlen(start)) == 0;
 }
 
-/* Half of gnuplot's SVG is tabs, empty groups and attributes that repeat the defaults. */
+/* Half of gnuplot's SVG is white space, empty groups and attributes that every element repeats.
+ * Those attributes move to the outermost group, from which the others inherit them. */
+#define STROKE " fill=\"none\" color=\"black\" stroke=\"currentColor\""
+#define FONT " font-family=\"sans-serif\""
+static const struct {
+    const char *from, *to;
+} savings[] = {
+    {"<g id=\"gnuplot_canvas\">", "<g" STROKE FONT ">"},
+    {"<rect x=\"0\" y=\"0\"", "<rect stroke=\"none\""},
+    {STROKE, ""},
+    {"stroke-width='0.222'", "stroke-width='0.45'"}, /* and open markers are too faint */
+    {FONT, ""},
+    {" stroke-width=\"1.00\"", ""},
+    {" stroke-linecap=\"butt\" stroke-linejoin=\"miter\"", ""},
+    {" text-anchor=\"start\"", ""},
+    {"<title>Gnuplot</title>", ""},
+    {"\t", ""},
+};
+
 static void put_lean_svg(const char *svg, FILE *out)
 {
-    static const char defaults[] = " stroke-linecap=\"butt\" stroke-linejoin=\"miter\"";
     static const char end_of_empty[] = ">\n</g>\n";
     while (*svg) {
         const char *tag_end = starts_with(svg, "<g ") ? strchr(svg, '>') : NULL;
-        if (tag_end && starts_with(tag_end, end_of_empty))
+        size_t i = 0;
+        while (i < COUNT_OF(savings) && !starts_with(svg, savings[i].from))
+            i++;
+        if (i < COUNT_OF(savings)) {
+            fputs(savings[i].to, out);
+            svg += strlen(savings[i].from);
+        } else if (tag_end && starts_with(tag_end, end_of_empty)) {
             svg = tag_end + strlen(end_of_empty);
-        else if (starts_with(svg, defaults))
-            svg += strlen(defaults);
-        else if (*svg++ != '\t')
+        } else if (!starts_with(svg++, "  ")) {
             putc(svg[-1], out);
+        }
     }
 }
 
@@ -96,7 +118,7 @@ static bool draw_formats(const struct chart *chart, const char *folder, struct s
     if (!script)
         return sl_fail(error, "cannot find schedlab's own %s", name);
     struct process processes[COUNT_OF(formats)];
-    size_t wanted = COUNT_OF(formats) - (chart->count > MAX_NARROW_PANELS);
+    size_t wanted = chart->svg_only ? 1 : COUNT_OF(formats) - (chart->count > MAX_NARROW_PANELS);
     size_t started = 0;
     while (started < wanted &&
            start_gnuplot(chart, folder, script, &formats[started], &processes[started], error))

@@ -64,6 +64,11 @@ void chart_machine(struct chart *chart, const struct results *results)
         json_figure(json_object_get(results->run, "machine"), "cpus") == results->default_procs;
 }
 
+void chart_svg_only(struct chart *chart)
+{
+    chart->svg_only = true;
+}
+
 void chart_x_axis(struct chart *chart, const char *label, enum axis_flags flags)
 {
     free(chart->x_label);

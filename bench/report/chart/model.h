@@ -50,6 +50,7 @@ struct chart {
     enum axis_flags x_flags;
     int default_procs; /* to be marked on a GOMAXPROCS axis; 0 for no marks */
     bool default_is_cpus;
+    bool svg_only;
     struct chart_rules marks;
     struct chart_texts keys; /* the names of the series, each once */
     struct chart_panel *panels;

@@ -93,7 +93,7 @@ static void note_what_differs(struct chart *chart, const struct workload_view *w
                            count_words(cell_estimate(lent, "running.mean").median).text,
                            count_words(peak_running(lent)).text);
         if (cell_text(first, "version"))
-            chart_caption(chart, "%s: %.40s.", first->policy, cell_text(first, "version"));
+            chart_caption(chart, "%s is %.40s.", first->policy, cell_text(first, "version"));
         if (first->with[CELL_SKIPPED] == first->count)
             chart_caption(chart, "%s was skipped at P=%d.", first->policy, first->procs);
     }
@@ -165,9 +165,11 @@ void add_causes(struct report *report, const struct workload_view *workload)
     AUTO_FREE char *title = xasprintf("%s: what lies behind the curves", workload->name);
     AUTO_FREE char *per_op = xasprintf("per %s", workload->op);
     struct chart *chart = chart_new(CHART_LINES, name, title);
-    chart_panel(chart, "Throughput", "ops per second", AXIS_AUTO_LOG);
-    chart_workload(chart, workload, FIELD_THROUGHPUT);
+    chart_svg_only(chart);
+    add_judged_panel(chart, "The result", workload);
     for (const struct cause *cause = causes; cause < causes + COUNT_OF(causes); cause++) {
+        if (strcmp(cause->field, workload->field) == 0)
+            continue;
         double largest = largest_median(workload, cause->field);
         if (largest == 0)
             chart_subtitle(chart, "%s: 0 in every median.", cause->title);

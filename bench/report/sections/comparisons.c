@@ -11,12 +11,13 @@
 
 enum {
     MAX_SUMMARY_ROWS = 12, /* with what surrounds them, a screen */
-    MAX_NAMED = 4,         /* workloads that one sentence lists */
+    MAX_NAMED = 3,         /* workloads that one sentence lists */
 };
 
 struct question {
-    const char *topic, *top, *bottom; /* the last two are policies */
-    int top_procs;                    /* 0 if both sides have the same P count */
+    const char *topic, *background;
+    const char *top, *bottom; /* policies */
+    int top_procs;            /* 0 if both sides have the same P count */
     struct words heading;
 };
 
@@ -51,17 +52,19 @@ static int widest_first(const void *left, const void *right)
     return (a < b) - (a > b);
 }
 
-static void put_finding(const struct survey *survey, struct finding finding, FILE *out)
+static void put_finding(const struct survey *survey, const struct question *question,
+                        struct finding finding, FILE *out)
 {
-    fputs(finding.workload->name, out);
-    if (finding.workload->by_p99)
-        fputs("'s p99", out);
+    bool top_starved = finding.ratio.value < 1;
+    if (finding.ratio.verdict != RATIO_STARVED)
+        fputs(ratio_words(finding.ratio).text, out);
+    else if (question->top_procs)
+        fprintf(out, "P=%d starved", top_starved ? question->top_procs : finding.procs);
+    else
+        fprintf(out, "%s starved", top_starved ? question->top : question->bottom);
+    fprintf(out, " on %s%s", finding.workload->name, finding.workload->by_p99 ? "'s p99" : "");
     if (finding.procs != survey->home_procs)
         fprintf(out, " at P=%d", finding.procs);
-    if (finding.ratio.verdict == RATIO_STARVED)
-        fprintf(out, ", where %s starved", finding.ratio.value > 1 ? "the other" : "it");
-    else
-        fprintf(out, ", %s", ratio_words(finding.ratio).text);
 }
 
 static bool is_gain(struct ratio ratio)
@@ -91,18 +94,19 @@ static bool is_starved_twice(struct ratio ratio)
 
 static const struct clause {
     bool (*takes)(struct ratio);
-    const char *opening;
+    const char *verb;
     bool with_figures;
 } clauses[] = {
-    {is_gain, "It is ahead on", true},
-    {is_loss, "It is behind on", true},
-    {is_unclear, "There is no clear difference on", false},
-    {is_unjudged, "There are too few repetitions for a verdict on", true},
-    {is_starved_twice, "Both starved on", false},
+    {is_gain, "is ahead on", true},
+    {is_loss, "is behind on", true},
+    {is_unclear, "makes no clear difference on", false},
+    {is_unjudged, "has too few repetitions for a verdict on", true},
+    {is_starved_twice, "also starves on", false},
 };
 
-static void put_clause(const struct survey *survey, const struct question *question,
-                       const struct clause *clause, FILE *out)
+/* Writes nothing, and returns false, if no workload fits the clause. */
+static bool put_clause(const struct survey *survey, const struct question *question,
+                       const char *subject, const struct clause *clause, FILE *out)
 {
     AUTO_FREE struct finding *findings = xcalloc(survey->count, sizeof *findings);
     size_t count = 0;
@@ -112,22 +116,25 @@ static void put_clause(const struct survey *survey, const struct question *quest
         count += clause->takes(findings[count].ratio);
     }
     if (count == 0)
-        return;
+        return false;
     if (clause->with_figures)
         qsort(findings, count, sizeof *findings, widest_first);
     size_t most = clause->with_figures ? MAX_NAMED : MAX_SUMMARY_ROWS;
-    const char *separator = clause->with_figures ? "; " : ", ";
-    fprintf(out, " %s ", clause->opening);
-    for (size_t i = 0; i < count && i < most; i++) {
-        fputs(i > 0 ? separator : "", out);
-        if (clause->with_figures)
-            put_finding(survey, findings[i], out);
+    size_t items = count > most ? most + 1 : count;
+    fprintf(out, " %s %s ", subject, clause->verb);
+    if (clause->with_figures)
+        fprintf(out, "%zu workload%s: ", count, plural((double)count));
+    for (size_t i = 0; i < items; i++) {
+        fputs(list_separator(i, items), out);
+        if (i == most)
+            fprintf(out, "%zu more", count - most);
+        else if (clause->with_figures)
+            put_finding(survey, question, findings[i], out);
         else
             fputs(findings[i].workload->name, out);
     }
-    if (count > most)
-        fprintf(out, "%sand %zu more", separator, count - most);
     putc('.', out);
+    return true;
 }
 
 /* The largest clear gain at any P count; its `workload` is NULL if there is none. */
@@ -153,14 +160,15 @@ static void add_answer(struct report *report, const struct survey *survey,
     struct draft draft;
     draft_open(&draft);
     struct words home = procs_words(survey, survey->home_procs);
-    if (question->top_procs)
-        fprintf(draft.out, "Under %s, P=%d is set against %s.", question->top, question->top_procs,
-                home.text);
-    else
-        fprintf(draft.out, "At %s, %s is set against %s.", home.text, question->top,
-                question->bottom);
+    AUTO_FREE char *first_subject =
+        question->top_procs
+            ? xasprintf("Against %s, under %s, P=%d", home.text, question->top, question->top_procs)
+            : xasprintf("Against %s, at %s, %s", question->bottom, home.text, question->top);
+    const char *subject = first_subject;
+    fputs(question->background, draft.out);
     for (size_t i = 0; i < COUNT_OF(clauses); i++)
-        put_clause(survey, question, &clauses[i], draft.out);
+        if (put_clause(survey, question, subject, &clauses[i], draft.out))
+            subject = "It";
     AUTO_FREE char *text = draft_close(&draft);
 
     struct finding widest = widest_gain(survey, question);
@@ -265,10 +273,15 @@ static void add_tables(struct report *report, const struct survey *survey,
 void add_comparisons(struct report *report, const struct survey *survey)
 {
     const struct question all[] = {
-        {"GMP against GM", "gmp", "gm", 0, words_of("gmp / gm")},
-        {"runnext against GMP", "gmp-runnext", "gmp", 0, words_of("gmp-runnext / gmp")},
-        {"128 Ps against the default", survey->model, survey->model, DGRAPH_PROCS,
-         words_of("%.24s, P=%d / %d", survey->model, DGRAPH_PROCS, survey->home_procs)},
+        {"GMP against GM",
+         "Go 1.0 had one queue of goroutines (gm); later Go gives each P its own (gmp).", "gmp",
+         "gm", 0, words_of("gmp / gm")},
+        {"runnext against GMP", "Today's Go also runs a new or woken goroutine next (gmp-runnext).",
+         "gmp-runnext", "gmp", 0, words_of("gmp-runnext / gmp")},
+        {"128 Ps against the default",
+         "The database dgraph set GOMAXPROCS to 128 to read its disk faster.", survey->model,
+         survey->model, MARKED_PROCS,
+         words_of("%.24s, P=%d / %d", survey->model, MARKED_PROCS, survey->home_procs)},
     };
     struct questions asked = {.count = 0};
     for (size_t i = 0; i < COUNT_OF(all); i++)

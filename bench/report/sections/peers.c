@@ -79,7 +79,8 @@ static void add_tracking(struct report *report, const struct survey *survey)
     }
     size_t count = table_body_rows(table);
     report_answer(report, "Real Go",
-                  "gmp-runnext tracks go within %gx on %zu of %zu workload%s. The largest gap is "
+                  "The curves of gmp-runnext track Go's within %gx on %zu of %zu workload%s. The "
+                  "largest gap is "
                   "on %s at P=%d: %s.",
                   TRACKING_GOAL, close, count, plural((double)count), worst.workload, worst.procs,
                   ratio_words(worst.ratio).text);

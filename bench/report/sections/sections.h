@@ -6,9 +6,9 @@
 #include "stats/words.h"
 
 enum {
-    DGRAPH_PROCS = 128,
+
     MAX_CHARTED_WORKLOADS = 48, /* the rest have only tables: a chart takes a tenth of a second */
-    MAX_CHARTED_CURVES = 14,    /* in one chart; each has a colour of its own */
+    MAX_CHARTED_CURVES = CHART_STYLES, /* in one chart; each has a colour of its own */
 };
 
 #define LOW_DEVICE_SHARE 0.8 /* below this, a workload's reads say little about the disk */

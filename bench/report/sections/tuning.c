@@ -26,43 +26,72 @@ static const struct cell *smallest_near_best(const struct workload_view *workloa
     return best;
 }
 
+/* The home P count stays unless another is clearly better, or there are too few samples to say. */
+static const struct cell *best_procs_cell(const struct survey *survey,
+                                          const struct workload_view *workload)
+{
+    struct curve curve = results_curve(survey->results, workload->name, survey->model);
+    const struct cell *best = curve.count > 1 ? smallest_near_best(workload, curve) : NULL;
+    const struct cell *home =
+        results_cell(survey->results, workload->name, survey->model, survey->home_procs);
+    enum ratio_verdict gain = cell_advantage(best, home).verdict;
+    return gain == RATIO_UNCLEAR || gain == RATIO_LOWER ? home : best;
+}
+
+static void put_best_procs(const struct survey *survey, bool at_home, FILE *out)
+{
+    const struct cell *listed[MAX_LISTED];
+    size_t count = 0;
+    for (size_t i = 0; i < survey->count && count < MAX_LISTED; i++) {
+        listed[count] = best_procs_cell(survey, &survey->workloads[i]);
+        count += listed[count] && (listed[count]->procs == survey->home_procs) == at_home;
+    }
+    if (count > 0 && at_home)
+        fprintf(out, "Nothing clearly beats %s on ", procs_words(survey, survey->home_procs).text);
+    else if (count > 0)
+        fprintf(out, "The best P count is ");
+    for (size_t i = 0; i < count; i++) {
+        fputs(list_separator(i, count), out);
+        if (!at_home)
+            fprintf(out, "%d for ", listed[i]->procs);
+        fprintf(out, "%s%s", listed[i]->workload, i + 1 == count ? ". " : "");
+    }
+}
+
 void add_best_procs(struct report *report, const struct survey *survey)
 {
     struct table *table = table_new();
     table_texts(table, "workload", "best P", "its result",
                 words_of("against P=%d", survey->home_procs).text, NULL);
-    struct draft list;
-    draft_open(&list);
     for (size_t i = 0; i < survey->count; i++) {
         const struct workload_view *w = &survey->workloads[i];
-        struct curve curve = results_curve(survey->results, w->name, survey->model);
-        const struct cell *best = curve.count > 1 ? smallest_near_best(w, curve) : NULL;
+        const struct cell *best = best_procs_cell(survey, w);
         if (!best)
             continue;
         const struct cell *home =
             results_cell(survey->results, w->name, survey->model, survey->home_procs);
-        struct ratio gain = cell_advantage(best, home);
-        if (table_body_rows(table) < MAX_LISTED)
-            fprintf(list.out, "%s%d for %s%s", table_body_rows(table) ? ", " : "", best->procs,
-                    w->name,
-                    best != home && gain.verdict == RATIO_UNCLEAR ? " (no clear gain)" : "");
-        table_texts(table, w->name, words_of("%d", best->procs).text, NULL);
-        table_cell(table, "%s%s", w->by_p99 ? "p99 of " : "",
-                   estimate_words(cell_estimate(best, w->field), w->unit).text);
-        table_cell(table, "%s", best == home ? "the same" : ratio_words(gain).text);
+        table_row(table);
+        table_cell(table, "%s%s", w->name, w->by_p99 ? " (p99)" : "");
+        table_cell(table, "%d", best->procs);
+        table_cell(table, "%s", estimate_words(cell_estimate(best, w->field), w->unit).text);
+        table_cell(table, "%s", best == home ? "-" : ratio_words(cell_advantage(best, home)).text);
     }
-    AUTO_FREE char *listed = draft_close(&list);
     if (table_body_rows(table) == 0) {
         table_free(table);
         return;
     }
-    report_add(report, BLOCK_ANSWER, IN_PAGE, "The best GOMAXPROCS",
-               "Under %s, the smallest P count within 5%% of the best median is %s%s.",
-               survey->model, listed, table_body_rows(table) > MAX_LISTED ? ", and so on" : "");
-    report_paragraph(report,
-                     "The best P count under %s is the smallest whose median is within 5%% of the "
-                     "best one. Results are in ops per second.",
-                     survey->model);
+    struct draft draft;
+    draft_open(&draft);
+    put_best_procs(survey, false, draft.out);
+    put_best_procs(survey, true, draft.out);
+    AUTO_FREE char *text = draft_close(&draft);
+    report_add(report, BLOCK_ANSWER, IN_PAGE, "The best GOMAXPROCS", "%sThis is under %s.", text,
+               survey->model);
+    report_paragraph(
+        report,
+        "The best P count under %s is the smallest whose median is within 5%% of the "
+        "highest, unless that has no clear gain over %s. Results are in ops per second.",
+        survey->model, procs_words(survey, survey->home_procs).text);
     report_table(report, table);
 }
 
@@ -114,11 +143,12 @@ static void add_adaptive_answer(struct report *report, const struct survey *surv
         }
     }
     if (weakest)
-        report_answer(report, "No tuning",
-                      "At P=%d, adaptive reaches 90%% of the best tuned result on %zu of %zu "
-                      "workload%s. It is lowest on %s: %s.",
-                      survey->home_procs, reached, count, plural((double)count), weakest,
-                      ratio_words(least).text);
+        report_answer(
+            report, "No tuning",
+            "At P=%d, the policy adaptive reaches 90%% of the best tuned result on %zu of %zu "
+            "workload%s. It is lowest on %s: %s.",
+            survey->home_procs, reached, count, plural((double)count), weakest,
+            ratio_words(least).text);
 }
 
 static struct chart *share_chart(const struct survey *survey, const struct cell *const *bests)

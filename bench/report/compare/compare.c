@@ -1,0 +1,64 @@
+/* Tests each shared case, and corrects for the number of tests. */
+#include "report/compare/compare.h"
+
+#include "util/alloc.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static struct change test_case(const struct cell *before, const struct cell *after)
+{
+    bool by_p99 = cell_judged_by_p99(before) && !cell_starved(before) && !cell_starved(after);
+    const char *field = by_p99 ? FIELD_P99 : FIELD_THROUGHPUT;
+    struct values a = cell_values(after, field);
+    struct values b = cell_values(before, field);
+    double p_value = stats_mann_whitney(a, b);
+    free(a.at);
+    free(b.at);
+    return (struct change){before,  after, field, cell_ratio(after, before, field),
+                           p_value, NAN,   false};
+}
+
+static bool is_significant(const struct change *change)
+{
+    if (!(change->adjusted <= SIGNIFICANCE))
+        return false;
+    if (change->ratio.verdict != RATIO_STARVED)
+        return change->ratio.verdict == RATIO_HIGHER || change->ratio.verdict == RATIO_LOWER;
+    return !isnan(change->ratio.value) &&
+           cell_estimate(change->before, change->field).count >= MIN_REPS_FOR_VERDICT &&
+           cell_estimate(change->after, change->field).count >= MIN_REPS_FOR_VERDICT;
+}
+
+static void correct_for_count(struct comparison *comparison)
+{
+    AUTO_FREE double *p_values = xcalloc(comparison->count + 1, sizeof *p_values);
+    for (size_t i = 0; i < comparison->count; i++)
+        if (!isnan(comparison->changes[i].p_value))
+            p_values[comparison->tested++] = comparison->changes[i].p_value;
+    stats_benjamini_hochberg(p_values, comparison->tested);
+    for (size_t i = 0, next = 0; i < comparison->count; i++) {
+        struct change *change = &comparison->changes[i];
+        if (!isnan(change->p_value))
+            change->adjusted = p_values[next++];
+        change->significant = is_significant(change);
+    }
+}
+
+struct comparison compare_results(const struct results *before, const struct results *after)
+{
+    struct comparison comparison = {
+        .before = before,
+        .after = after,
+        .changes = xcalloc(before->cell_count + 1, sizeof *comparison.changes),
+        .noise_floor = fmax(before->noise_floor, after->noise_floor),
+    };
+    for (size_t i = 0; i < before->cell_count; i++) {
+        const struct cell *cell = &before->cells[i];
+        const struct cell *twin = results_cell(after, cell->workload, cell->policy, cell->procs);
+        if (twin && !policy_is_control(cell->policy))
+            comparison.changes[comparison.count++] = test_case(cell, twin);
+    }
+    correct_for_count(&comparison);
+    return comparison;
+}

@@ -1,0 +1,29 @@
+/* Two results folders side by side: which of the cases that they share really changed. */
+#ifndef BENCH_REPORT_COMPARE_H
+#define BENCH_REPORT_COMPARE_H
+
+#include "results/results.h"
+
+struct change {
+    const struct cell *before, *after;
+    const char *field;        /* what is compared: the throughput, or the p99 */
+    struct ratio ratio;       /* after / before */
+    double p_value, adjusted; /* NaN if a side has no result */
+    bool significant;
+};
+
+struct comparison {
+    const struct results *before, *after;
+    struct change *changes;
+    size_t count;
+    size_t tested;      /* changes that have a p-value */
+    double noise_floor; /* the larger of the two folders'; NaN if neither has one */
+};
+
+/* The caller frees `changes`. */
+struct comparison compare_results(const struct results *before, const struct results *after);
+
+/* Says on standard error why the comparison may mislead. */
+void warn_of_comparison(const struct comparison *comparison);
+
+#endif
