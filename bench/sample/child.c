@@ -107,6 +107,7 @@ static void start_runtime(const struct order *order)
         .schedtrace_ns = order->schedtrace_ns,
         .trace_events = order->trace[0] ? TRACE_EVENTS : 0,
     };
+    haste_set(true);
     if (!sl_start(&config, first_g, NULL, &error)) {
         add_suspected_limits(&error);
         services_fail("%s", error.text);
@@ -123,6 +124,7 @@ static void start_peer(const struct order *order)
         .meter = &shared->meter,
     };
     choice.peer->run(&peer_job);
+    haste_set(true); /* only now, since it would outlast an exec */
     services_advance(METER_RUNNING);
 }
 
@@ -148,7 +150,6 @@ static void call_hook(void (*of_workload)(const struct sl_sample *),
 
 static void follow_window(void)
 {
-    haste_set(true); /* only now, or the threads under test would inherit it */
     wait_for_parent();
     services_mark(0);
     if (shared->order.trace[0])

@@ -4,9 +4,9 @@
 
 #include <stdbool.h>
 
-/* Gives the calling thread the shortest time slice, or the usual one again. From Linux 6.12 a
+/* Gives the calling thread a short time slice, or the usual one again. From Linux 6.12 a
  * thread with a short slice runs soon after it wakes, with no greater share of the CPU and no need
- * of privilege. Other kernels ignore this. New threads and processes inherit the slice. */
+ * of privilege. Other kernels ignore this. New threads and processes do not inherit it. */
 void haste_set(bool on);
 
 #endif

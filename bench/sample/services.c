@@ -48,7 +48,6 @@ static int64_t ns_of(struct timeval time)
 void services_mark(size_t end)
 {
     struct meter_mark *mark = &shared->meter.marks[end];
-    mark->ops = sl_ops_total();
     struct rusage usage;
     getrusage(RUSAGE_SELF, &usage);
     mark->cpu_ns = ns_of(usage.ru_utime) + ns_of(usage.ru_stime);
@@ -99,6 +98,7 @@ void sl_job_begin(void)
     if (shared->order.trace[0])
         sl_trace_start();
     shared->job_counters[0] = counter_totals_of(&shared->stats);
+    shared->meter.marks[0].ops = sl_ops_total();
     services_mark(0);
     atomic_store(&shared->meter.window, METER_OPEN);
 }
@@ -110,6 +110,7 @@ void sl_job_end(void)
     shared->meter.closed_ns = sl_now();
     atomic_store(&shared->meter.window, METER_CLOSED);
     services_mark(1);
+    shared->meter.marks[1].ops = sl_ops_total();
     shared->job_counters[1] = counter_totals_of(&shared->stats);
     services_stop();
     sem_post(&job_ended);

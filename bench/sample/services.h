@@ -10,7 +10,7 @@ void services_attach(struct shared *memory);
 /* Moves the meter's state forward to `state`, but never away from skipped or failed. */
 void services_advance(enum meter_state state);
 
-/* Fills the mark of one end of the window or job: 0 or 1. */
+/* Fills the mark of one end of the window or job, 0 or 1, but for its ops. */
 void services_mark(size_t end);
 
 /* Ends the sample for the workload: sl_running turns false. */

@@ -10,7 +10,8 @@
 #define QUIET_NS (20 * SL_MS)            /* two of the monitor's slowest rounds */
 #define MIN_WARM_UP_CAP_NS (150 * SL_MS) /* the cap is half the window, within these two */
 #define MAX_WARM_UP_CAP_NS (2 * SL_SECOND)
-enum { QUIET_GROWTH_DIVISOR = 32 }; /* a thread count that grows by less than 3% is quiet */
+enum { QUIET_GROWTH_DIVISOR = 32 };  /* a thread count that grows by less than 3% is quiet */
+enum { SETTLED_GROWTH_DIVISOR = 4 }; /* ... and had settled if the window adds at most a quarter */
 
 /* Deadlines, for a whole CPU. A smaller quota stretches them. */
 #define DEADLINE_NS (30 * SL_SECOND)
@@ -104,18 +105,15 @@ static void take_reading(const struct timing *timing, struct reading *reading)
     int64_t shortest = INT64_MAX;
     for (int attempt = 0; attempt < READING_ATTEMPTS && shortest > MAX_READING_NS; attempt++) {
         int64_t before = sl_now();
-        struct reading taken = {
-            .ops = meter_ops(&shared->meter),
-            .cpu_ns = subject_cpu_ns(timing->subject),
-            .counters = counter_totals_of(&shared->stats),
-        };
+        uint64_t ops = meter_ops(&shared->meter);
+        int64_t cpu_ns = subject_cpu_ns(timing->subject);
         int64_t took = sl_now() - before;
         if (took < shortest) {
             shortest = took;
-            *reading = taken;
-            reading->ns = before + took / 2;
+            *reading = (struct reading){.ns = before + took / 2, .cpu_ns = cpu_ns, .ops = ops};
         }
     }
+    reading->counters = counter_totals_of(&shared->stats);
 }
 
 static bool time_window(const struct timing *timing)
@@ -124,6 +122,7 @@ static bool time_window(const struct timing *timing)
     struct measurement *measurement = timing->measurement;
     struct meter *meter = &subject->shared->meter;
 
+    int threads_before = watch_threads(timing);
     int64_t throttled_ns = quota_throttled_ns(timing->quota);
     take_reading(timing, &measurement->first);
     measurement->first.throttled_ns = throttled_ns;
@@ -136,7 +135,9 @@ static bool time_window(const struct timing *timing)
     take_reading(timing, &measurement->last);
     meter->closed_ns = measurement->last.ns;
     atomic_store(&meter->window, METER_CLOSED);
-    watch_threads(timing);
+    /* On a crowded CPU threads come slowly, so the quiet of the warm-up may have been a lull. */
+    if (watch_threads(timing) > threads_before + threads_before / SETTLED_GROWTH_DIVISOR + 1)
+        measurement->settled = false;
     subject_nudge(subject);
     measurement->last.throttled_ns = quota_throttled_ns(timing->quota);
     return true;
