@@ -7,10 +7,17 @@ static bool init(const struct sl_settings *settings, struct sl_traits *traits)
     return sound_init(settings, traits);
 }
 
-static bool call_begins(struct sl_g *g)
+static enum sl_forecast forecast_call(struct sl_g *g)
 {
     (void)g;
-    return true;
+    return SL_CALL_SLOW;
 }
 
-POLICY_WITH("overlends", (policy.init = init, policy.call_begins = call_begins));
+static void call_took(struct sl_g *g, int64_t ns)
+{
+    (void)g;
+    (void)ns;
+}
+
+POLICY_WITH("overlends",
+            (policy.init = init, policy.forecast_call = forecast_call, policy.call_took = call_took));

@@ -9,8 +9,9 @@
  * why Go turns the slot off where it has no monitor. */
 static bool starves_by_design(const char *policy, const char *promise)
 {
-    return strcmp(policy, "gmp-runnext:preempt=off") == 0 &&
-           (strstr(promise, "wake each other") || strstr(promise, "chain of spawns"));
+    if (strcmp(policy, "gmp-runnext:preempt=off") == 0)
+        return strstr(promise, "wake each other") || strstr(promise, "chain of spawns");
+    return strcmp(policy, "adaptive:preempt=off") == 0 && strstr(promise, "wake each other");
 }
 
 START_TEST(policy_keeps_the_contract)

@@ -77,6 +77,7 @@ G_TEST(wait_group_releases_every_waiter_and_can_be_reused, EACH_POLICY, 3)
 
 static void mark_done(void *group)
 {
+    guarded++;
     sl_wait_group_done(group);
 }
 
@@ -90,8 +91,8 @@ G_TEST(wait_group_may_be_freed_once_wait_returns, EACH_POLICY, 2)
         for (int64_t until = sl_now() + round % 50 * SL_US; sl_now() < until;)
             continue;
         sl_wait_group_wait(group);
-        REQUIRE_EQUAL(group->count & UINT32_MAX, 0);
         free(group);
+        REQUIRE_EQUAL(guarded, round + 1);
     }
 }
 

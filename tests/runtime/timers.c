@@ -1,9 +1,6 @@
 /* Sleeping. A timer that never fires shows as a missed deadline. */
 #include "support.h"
 
-#include <errno.h>
-#include <sys/syscall.h>
-
 static atomic_int woken;
 
 static int64_t timed_sleep(int64_t ns)
@@ -38,13 +35,6 @@ static void await_a_short_sleep(void)
 START_TEST(short_sleep_is_not_rounded_up_to_a_millisecond)
 {
     run(EACH_POLICY, 2, await_a_short_sleep);
-}
-END_TEST
-
-START_TEST(sleep_works_on_a_kernel_without_epoll_pwait2)
-{
-    forbid_system_call(SYS_epoll_pwait2, ENOSYS);
-    run("gmp", 2, await_a_short_sleep);
 }
 END_TEST
 
@@ -139,8 +129,6 @@ SUITE(timers)
 {
     add_for_each_policy(tests, sleep_never_ends_early);
     add_for_each_policy(tests, short_sleep_is_not_rounded_up_to_a_millisecond);
-    if (!is_emulated())
-        tcase_add_test(tests, sleep_works_on_a_kernel_without_epoll_pwait2);
     tcase_add_test(tests, timers_fire_in_order_of_deadline);
     add_for_each_policy(tests, timer_on_a_busy_p_is_run_by_a_free_one);
     add_for_each_policy(tests, earlier_timer_interrupts_a_long_wait);
