@@ -19,5 +19,5 @@ static void call_took(struct sl_g *g, int64_t ns)
     (void)ns;
 }
 
-POLICY_WITH("overlends",
-            (policy.init = init, policy.forecast_call = forecast_call, policy.call_took = call_took));
+POLICY_WITH("overlends", (policy.init = init, policy.forecast_call = forecast_call,
+                          policy.call_took = call_took));

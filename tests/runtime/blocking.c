@@ -124,9 +124,9 @@ static void measure_caches(void)
 
 START_TEST(blocked_threads_keep_their_caches_only_if_caches_are_per_m)
 {
-    run("gmp:cache=p", 1, measure_caches);
+    run_on("gmp:cache=p", 1, measure_caches);
     size_t per_p = cached;
-    run("gmp:cache=m", 1, measure_caches);
+    run_on("gmp:cache=m", 1, measure_caches);
     ck_assert_uint_gt(per_p, 0);
     ck_assert_uint_gt(cached, 2 * per_p);
 }

@@ -37,11 +37,11 @@ static void start_twenty(void)
 
 START_TEST(runtime_restarts_with_any_policy_and_leaves_nothing_open)
 {
-    run("gmp", 1, start_twenty); /* lets libraries start what they keep for good */
+    run_on("gmp", 1, start_twenty); /* lets libraries start what they keep for good */
     int descriptors = entries_in("/proc/self/fd"), threads = entries_in("/proc/self/task");
     for (int round = 0; round < 12; round++) {
         count = 0;
-        run(policies[round % POLICY_COUNT], 1 + round % 3 * 5, start_twenty);
+        run_on(policies[round % POLICY_COUNT], 1 + round % 3 * 5, start_twenty);
         ck_assert_int_eq(count, 20);
         REQUIRE_BETWEEN(counted(SL_SPAWNS), 20, 21); /* counts start again; one is the first G */
     }
@@ -96,10 +96,10 @@ static void leave_gs_behind(void)
 
 START_TEST(stopping_drops_other_gs_and_waits_for_blocking_calls)
 {
-    run(EACH_POLICY, 3, leave_gs_behind);
+    run_on(EACH_POLICY, 3, leave_gs_behind);
     ck_assert_int_eq(count, 1);
     int arrived_at_stop = arrived;
-    run(EACH_POLICY, 3, start_twenty);
+    run_on(EACH_POLICY, 3, start_twenty);
     ck_assert_int_eq(count, 21);
     ck_assert_int_eq(arrived, arrived_at_stop);
 }

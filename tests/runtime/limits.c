@@ -71,7 +71,7 @@ START_TEST(million_gs_park_in_a_page_and_one_kib_each)
     int64_t room = number_in("/proc/meminfo", "MemAvailable:") * SL_KIB / 2;
     int64_t fit = room / (getpagesize() + SL_KIB);
     many = fit < 1000000 ? (int)fit : 1000000;
-    run("gmp-runnext", 2, park_many_within_budget);
+    run_on("gmp-runnext", 2, park_many_within_budget);
     ck_assert_int_eq(parked, many);
 }
 END_TEST

@@ -122,7 +122,7 @@ END_TEST
 
 START_TEST(nothing_is_recorded_without_room)
 {
-    run("gm", 1, yield_before_and_after_the_start);
+    run_on("gm", 1, yield_before_and_after_the_start);
     ck_assert_uint_eq(write_timeline(), 0);
     ck_assert_int_eq(matching_lines(timeline, "\"cat\""), 0);
 }

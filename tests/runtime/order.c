@@ -26,7 +26,7 @@ static void spawn_one_two_three(void)
 START_TEST(spawned_gs_run_in_the_policys_order)
 {
     const char *const expected[POLICY_COUNT] = {"123", "123", "312", "321"};
-    run(with_settings(EACH_POLICY, "preempt=off"), 1, spawn_one_two_three);
+    run_on(with_settings(EACH_POLICY, "preempt=off"), 1, spawn_one_two_three);
     require_order(expected[_i]);
 }
 END_TEST
@@ -50,7 +50,7 @@ static void wake_after_spawning(void)
 
 START_TEST(woken_g_runs_before_older_local_work_only_with_the_slot)
 {
-    run(_i ? "gmp-runnext:preempt=off" : "gmp:preempt=off", 1, wake_after_spawning);
+    run_on(_i ? "gmp-runnext:preempt=off" : "gmp:preempt=off", 1, wake_after_spawning);
     require_order(_i ? "4123" : "1234");
     ck_assert_uint_eq(counted(SL_FROM_SLOT) > 0, _i);
 }

@@ -109,7 +109,7 @@ static void hog_with_runtime_calls(void)
 START_TEST(g_is_preempted_at_a_runtime_call_and_not_before_its_slice_ends)
 {
     run_started_at = sl_now();
-    run(_i ? "gmp:slice=40ms" : "gmp", 1, hog_with_runtime_calls);
+    run_on(_i ? "gmp:slice=40ms" : "gmp", 1, hog_with_runtime_calls);
     ck_assert_int_ge(first_turn_at - run_started_at, (_i ? 40 : 10) * SL_MS);
 }
 END_TEST

@@ -38,9 +38,9 @@ static void use_stack_in_several_gs(void)
 START_TEST(stack_holds_what_was_reserved)
 {
     depth_bytes = 52 * SL_KIB;
-    run("gmp", 2, use_stack_in_several_gs);
+    run_on("gmp", 2, use_stack_in_several_gs);
     depth_bytes = 1000 * SL_KIB;
-    run("gmp:stack=1MiB", 2, use_stack_in_several_gs);
+    run_on("gmp:stack=1MiB", 2, use_stack_in_several_gs);
 }
 END_TEST
 

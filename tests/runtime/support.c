@@ -69,7 +69,7 @@ void run_with(struct sl_config config, void (*body)(void))
     run_program(&(struct program){config, body});
 }
 
-void run(const char *policy, int procs, void (*body)(void))
+void run_on(const char *policy, int procs, void (*body)(void))
 {
     run_with((struct sl_config){.policy = policy, .procs = procs}, body);
 }

@@ -47,7 +47,7 @@ extern const char *const policies[POLICY_COUNT];
 /* Runs `body` as the first G, and waits for the Gs that `go` started. There are as many CPUs as Ps,
  * as far as the policy can tell, unless the config says otherwise. */
 void run_with(struct sl_config config, void (*body)(void));
-void run(const char *policy, int procs, void (*body)(void));
+void run_on(const char *policy, int procs, void (*body)(void));
 
 /* The same in a child process, which must die of a fatal error that includes `words`. */
 void run_to_death(struct sl_config config, void (*body)(void), const char *words);
@@ -58,7 +58,7 @@ void run_isolated(struct sl_config config, void (*body)(void), struct isolated *
     static void name##_body(void);                                                                 \
     START_TEST(name)                                                                               \
     {                                                                                              \
-        run(policy, procs, name##_body);                                                           \
+        run_on(policy, procs, name##_body);                                                        \
     }                                                                                              \
     END_TEST                                                                                       \
     static void name##_body(void)

@@ -34,7 +34,7 @@ static void await_a_short_sleep(void)
 
 START_TEST(short_sleep_is_not_rounded_up_to_a_millisecond)
 {
-    run(EACH_POLICY, 2, await_a_short_sleep);
+    run_on(EACH_POLICY, 2, await_a_short_sleep);
 }
 END_TEST
 

@@ -37,7 +37,7 @@ static void read_at_the_edges(void)
 
 START_TEST(pread_is_a_blocking_call_by_default)
 {
-    run("gmp", 1, read_at_the_edges);
+    run_on("gmp", 1, read_at_the_edges);
     ck_assert_uint_eq(counted(SL_BLOCKING_CALLS), 4);
 }
 END_TEST
@@ -87,7 +87,7 @@ START_TEST(forbidden_uring_is_refused_clearly_and_adaptive_works_without_it)
     error.text[0] = '\0';
     ck_assert(!sl_start(&(struct sl_config){"gmp:file_io=uring", .procs = 1}, NULL, NULL, &error));
     ck_assert_ptr_nonnull(strstr(error.text, "io_uring"));
-    run("adaptive", 2, read_at_the_edges);
+    run_on("adaptive", 2, read_at_the_edges);
 }
 END_TEST
 
