@@ -3,9 +3,7 @@
 
 #include "cli/options.h"
 #include "util/alloc.h"
-#include "util/files.h"
 
-#include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -99,17 +97,6 @@ static const char *flag_context(struct argp_state *state, const char *text)
     return text;
 }
 
-static const char *flag_out(struct argp_state *state, const char *path)
-{
-    AUTO_FREE char *copy = xstrdup(path);
-    AUTO_FREE char *inside = path_join(path, ".");
-    if (path_exists(inside))
-        argp_error(state, "--benchmark_out: '%s' is not a file", path);
-    if (access(path_exists(path) ? path : dirname(copy), W_OK) != 0)
-        argp_error(state, "--benchmark_out: cannot write '%s': %s", path, strerror(errno));
-    return path;
-}
-
 static error_t parse_flag(int key, char *text, struct argp_state *state)
 {
     static const char *const units[] = {"ns", "us", "ms", "s"};
@@ -136,7 +123,7 @@ static error_t parse_flag(int key, char *text, struct argp_state *state)
         flags->format = flag_format(state, key, text);
         return 0;
     case KEY_OUT:
-        flags->out = flag_out(state, text);
+        flags->out = text;
         return 0;
     case KEY_OUT_FORMAT:
         flags->out_format = flag_format(state, key, text);

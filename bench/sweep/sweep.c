@@ -14,6 +14,7 @@
 #include "util/interrupt.h"
 #include "util/text.h"
 
+#include <libgen.h>
 #include <unistd.h>
 
 struct run {
@@ -74,9 +75,21 @@ static void estimate(struct run *run)
                 sweep->case_count, sweep->reps, progress->total, run->folder.path, time.text);
 }
 
+static bool can_write_report(const char *path, struct sl_error *error)
+{
+    AUTO_FREE char *copy = xstrdup(path);
+    AUTO_FREE char *inside = path_join(path, ".");
+    if (path_exists(inside))
+        return sl_fail(error, "--benchmark_out: '%s' is not a file", path);
+    return access(path_exists(path) ? path : dirname(copy), W_OK) == 0 ||
+           sl_fail(error, "--benchmark_out: cannot write '%s': %m", path);
+}
+
 static bool prepare(struct run *run, struct sl_error *error)
 {
     struct sweep *sweep = run->sweep;
+    if (sweep->benchmark.out && !can_write_report(sweep->benchmark.out, error))
+        return false;
     if (!settle_cases(run, error))
         return false;
     run->journal = journal_open(run->folder.path, sweep, error);

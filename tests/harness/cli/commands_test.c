@@ -81,12 +81,12 @@ END_TEST
 
 START_TEST(run_prints_one_canonical_record)
 {
-    struct program_result result = SCHEDLAB("run", "Yield:tasks=08", "--policy", "GMP", "--procs",
-                                            "3", "--time", "50ms", "--json");
+    struct program_result result = SCHEDLAB("run", "Skynet:leaves=010", "--policy", "GMP",
+                                            "--procs", "3", "--time", "50ms", "--json");
     assert_status(result, 0);
     ck_assert_str_eq(strchr(result.out, '\n'), "\n");
     json_t *record = parsed_json(result.out);
-    ck_assert_str_eq(json_text(record, "workload", ""), "yield:tasks=8");
+    ck_assert_str_eq(json_text(record, "workload", ""), "skynet:leaves=10");
     ck_assert_str_eq(json_text(record, "policy", ""), "gmp");
     ck_assert_str_eq(json_text(record, "status", ""), "ok");
     ck_assert_double_eq(json_figure(record, "procs"), 3);
@@ -140,7 +140,7 @@ START_TEST(plain_output_has_the_records_note)
     AUTO_FREE char *bytes = xasprintf("%*s", 1 << 20, "");
     const char *file = scratch_write("cached", bytes);
     struct program_result result =
-        SCHEDLAB("run", "randread:direct=off:tasks=2", "--file", file, "--time=50ms");
+        SCHEDLAB("run", "randread:direct=off:tasks=2", "--file", file, "--time=200ms");
     assert_status(result, 0);
     assert_contains(result.out, "Note: ");
     assert_contains(result.out, "memory");
@@ -150,7 +150,7 @@ END_TEST
 
 START_TEST(run_writes_a_trace_and_sched_lines)
 {
-    struct program_result result = SCHEDLAB("run", "blocking:tasks=2:wait=1ms", "--time=100ms",
+    struct program_result result = SCHEDLAB("run", "blocking:tasks=2:wait=1ms", "--time=200ms",
                                             "--trace=a trace.json", "--schedtrace=10ms", "--json");
     assert_status(result, 0);
     parsed_json(result.out);

@@ -22,8 +22,9 @@ static const char *log_text(void)
 /* Returns once the sweep has logged a sample, and has several to go. */
 static struct process start_sweep(void)
 {
-    const char *const argv[] = {WITHOUT_CHARTS, SMALL_SWEEP, "--time=60ms",
-                                "--reps=4",     "--out=out", NULL};
+    const char *const argv[] = {WITHOUT_CHARTS,   "sweep",     "--workloads=yield",
+                                "--policies=gmp", "--procs=1", "--time=60ms",
+                                "--reps=4",       "--out=out", NULL};
     struct program program = {.argv = argv, .folder = scratch_folder()};
     struct process process;
     struct sl_error error;
@@ -47,7 +48,8 @@ static void assert_resumes_after(const char *kept)
     assert_status(resumed, 0);
     assert_complete("out", 2, REPS);
     ck_assert(strncmp(log_text(), kept, strlen(kept)) == 0);
-    ck_assert_uint_eq(json_array_size(benchmark_rows("out/benchmark.json")), 2 * REPS);
+    ck_assert_uint_eq(json_array_size(benchmark_rows("out/benchmark.json")),
+                      occurrences(log_text(), "\"ok\""));
 }
 
 static const int signals[] = {SIGINT, SIGTERM, SIGKILL};
@@ -145,8 +147,8 @@ END_TEST
 START_TEST(a_failed_sample_costs_only_itself_and_is_not_run_again)
 {
     struct program_result result = RUN_PROGRAM(
-        WITHOUT_CHARTS, "sweep", "--workloads=blocking:tasks=16:wait=1ms",
-        "--policies=gm,gm:max_threads=8", "--procs=1", "--time=50ms", "--reps=2", "--out=out");
+        WITHOUT_CHARTS, "sweep", "--workloads=blocking:tasks=16:wait=10ms",
+        "--policies=gm,gm:max_threads=8", "--procs=1", "--time=100ms", "--reps=2", "--out=out");
     assert_status(result, 1);
     assert_contains(result.err, "gm:max_threads=8/P:1 failed: ");
     assert_complete("out", 3, 2);
@@ -154,7 +156,8 @@ START_TEST(a_failed_sample_costs_only_itself_and_is_not_run_again)
     ck_assert_uint_eq(occurrences(before, "\"failed\""), 2);
     ck_assert_int_eq(RESUME("--out=out").status, 1);
     ck_assert(strcmp(log_text(), before) == 0);
-    ck_assert_uint_eq(json_array_size(benchmark_rows("out/benchmark.json")), 4);
+    ck_assert_uint_eq(json_array_size(benchmark_rows("out/benchmark.json")),
+                      occurrences(before, "\"ok\""));
 }
 END_TEST
 

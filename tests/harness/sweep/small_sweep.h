@@ -5,8 +5,9 @@
 #include "harness/support/cli.h"
 #include "results/results.h"
 
-/* One case and its control. */
-#define SMALL_SWEEP "sweep", "--workloads=yield", "--policies=gmp", "--procs=1", "--time=20ms"
+/* One case and its control. A whole job, unlike a short window, cannot starve on a busy machine. */
+#define SMALL_JOB "skynet:leaves=10000"
+#define SMALL_SWEEP "sweep", "--workloads", SMALL_JOB, "--policies=gmp", "--procs=1", "--time=20ms"
 
 /* Without a PATH there is no gnuplot, whose charts would take most of these tests' time. */
 #define WITHOUT_CHARTS "env", "PATH=/nonexistent", schedlab_path()

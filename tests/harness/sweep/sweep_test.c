@@ -93,17 +93,17 @@ START_TEST(the_librarys_flags_choose_cases_and_reports)
         "--procs=2,3", "--out=out", "--benchmark_filter=P:2/", "--benchmark_repetitions=2",
         "--benchmark_min_time=0.03", "--benchmark_format=json", "--benchmark_context=disk=ssd",
         "--benchmark_display_aggregates_only", "--benchmark_time_unit=us",
-        "--benchmark_out=more.csv", "--benchmark_out_format=csv");
+        "--benchmark_out=out/more.csv", "--benchmark_out_format=csv");
     assert_status(result, 0);
     assert_complete("out", 2, 2);
     assert_contains(file_text(scratch_path("out/run.json")), "\"window_ns\": 30000000");
     json_t *shown = parsed_json(result.out);
     ck_assert_str_eq(json_text(json_object_get(shown, "context"), "disk", ""), "ssd");
-    assert_contains(result.out, "yield/gmp/P:2/iterations:1/manual_time_median");
+    assert_contains(result.out, SMALL_JOB "/gmp/P:2/iterations:1/manual_time_median");
     assert_contains(result.out, "\"time_unit\": \"us\"");
     assert_lacks(result.out, "\"run_type\": \"iteration\"");
     ck_assert_uint_eq(json_array_size(benchmark_rows("out/benchmark.json")), 4);
-    ck_assert_uint_eq(occurrences(file_text(scratch_path("more.csv")), "manual_time\","), 4);
+    ck_assert_uint_eq(occurrences(file_text(scratch_path("out/more.csv")), "manual_time\","), 4);
 }
 END_TEST
 
