@@ -27,10 +27,19 @@ static bool add_shape(struct sweep *sweep, const struct dgraph_shape *shape, int
     return ok && sweep_add(sweep, shape->more_readers, MODEL_OF_GO, shape->more_procs, error);
 }
 
+static error_t parse_option(int key, char *text, struct argp_state *state)
+{
+    (void)text;
+    if (key != ARGP_KEY_INIT)
+        return ARGP_ERR_UNKNOWN;
+    state->child_inputs[0] = state->input;
+    return 0;
+}
+
 static const struct argp_child children[] = {{.argp = &sweep_argp}, {0}};
 
-/* With no parser of its own, argp hands the input to the first child. */
 static const struct argp dgraph_argp = {
+    .parser = parse_option,
     .doc = "Repeat dgraph's experiment: random disk reads from the default P count up to 128, in "
            "their shape (8 readers, buffered 1 KiB reads) and with 256 direct readers.\v"
            "It uses at most 4 CPUs, as they did. --data-dir chooses the disk.",

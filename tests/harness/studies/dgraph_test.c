@@ -2,6 +2,7 @@
 #include "made_up.h"
 
 #include "studies/dgraph.h"
+#include "util/alloc.h"
 
 static const struct dgraph_shape *const shape = &dgraph_shapes[DGRAPH_THEIR_SHAPE];
 
@@ -67,6 +68,19 @@ START_TEST(shapes_are_named_as_the_log_names_them)
 }
 END_TEST
 
+START_TEST(command_measures_both_shapes)
+{
+    AUTO_FREE char *data = xasprintf("%*s", 1 << 16, "data");
+    struct program_result result = SCHEDLAB("dgraph", "--file", scratch_write("data", data),
+                                            "--reps=1", "--time=5ms", "--out=run");
+    assert_status(result, 0);
+    assert_contains(result.out, "dgraph, published");
+    const struct results *results = made_up_results("run");
+    for (size_t i = 0; i < DGRAPH_SHAPE_COUNT; i++)
+        ck_assert(results_cell(results, dgraph_shapes[i].workload, MODEL_OF_GO, DGRAPH_PROCS));
+}
+END_TEST
+
 START_TEST(more_cpus_than_dgraph_had_are_refused)
 {
     struct program_result result = SCHEDLAB("dgraph", "--cpus", "16");
@@ -81,5 +95,6 @@ SUITE(dgraph_study)
                         sizeof examples / sizeof *examples);
     tcase_add_test(tests, report_sets_our_gain_beside_the_published_one);
     tcase_add_loop_test(tests, shapes_are_named_as_the_log_names_them, 0, DGRAPH_SHAPE_COUNT);
+    tcase_add_test(tests, command_measures_both_shapes);
     tcase_add_test(tests, more_cpus_than_dgraph_had_are_refused);
 }
