@@ -75,17 +75,34 @@ void report_summary_table(struct report *report, struct table *table)
     report_add_table(report, IN_PAGE | IN_SUMMARY, table);
 }
 
+/* Waits for the charts before block `end`. One that could not be drawn leaves the page. */
+static void finish_charts_before(struct report *report, size_t end)
+{
+    for (struct block *block = report->blocks; block < report->blocks + end; block++) {
+        if (!block->drawing)
+            continue;
+        struct sl_error error;
+        block->label = drawing_finish(block->drawing, &error);
+        block->drawing = NULL;
+        block->places = block->label ? IN_PAGE : 0;
+        if (block->label)
+            report->charts_drawn++;
+        else if (report->charts_lost++ == 0)
+            report->why_lost = error;
+    }
+}
+
 void report_chart(struct report *report, struct chart *chart)
 {
-    AUTO_FREE char *title = xstrdup(chart->title);
-    struct sl_error error;
-    AUTO_FREE char *path = chart_draw(chart, report->results->folder, &error);
-    if (path) {
-        report->charts_drawn++;
-        report_add(report, BLOCK_CHART, IN_PAGE, path, "%s", title);
-    } else if (report->charts_lost++ == 0) {
-        report->why_lost = error;
-    }
+    finish_charts_before(report, report->last_chart); /* so gnuplot works on two at most */
+    report->last_chart = report->count;
+    report_add(report, BLOCK_CHART, IN_PAGE, NULL, "%s", chart->title);
+    report->blocks[report->last_chart].drawing = drawing_start(chart, report->results->folder);
+}
+
+void report_finish_charts(struct report *report)
+{
+    finish_charts_before(report, report->count);
 }
 
 void report_release(struct report *report)

@@ -24,12 +24,14 @@ struct block {
     unsigned places;
     char *label, *text; /* plain, as escape.h means it */
     struct table *table;
+    struct drawing *drawing; /* of a chart that gnuplot is still working on */
 };
 
 struct report {
     const struct results *results;
     struct block *blocks;
     size_t count;
+    size_t last_chart; /* the index of its block */
     size_t charts_drawn, charts_lost;
     struct sl_error why_lost; /* the first chart that could not be drawn */
 };
@@ -37,6 +39,10 @@ struct report {
 void report_add(struct report *report, enum block_kind kind, unsigned places, const char *label,
                 const char *format, ...) __attribute__((format(printf, 5, 6)));
 void report_add_table(struct report *report, unsigned places, struct table *table);
+
+/* Waits until every chart is drawn or lost. */
+void report_finish_charts(struct report *report);
+
 void report_release(struct report *report);
 
 /* A text that is written piece by piece, with fprintf. */
@@ -51,7 +57,7 @@ void draft_open(struct draft *draft);
 /* Returns the text, which the caller frees. */
 char *draft_close(struct draft *draft);
 
-void report_print_summary(const struct report *report, FILE *out);
+void report_print_summary(const struct report *report, bool has_page, FILE *out);
 void report_print_tables(const struct report *report, FILE *out);
 void report_write_html(const struct report *report, FILE *out);
 

@@ -53,6 +53,7 @@ static void add_sections(struct report *report, const json_t *claims)
     }
     add_claims(report, claims);
     add_setup(report);
+    report_finish_charts(report);
     add_warnings(report, &survey, claims != NULL);
     survey_release(&survey);
 }
@@ -82,16 +83,17 @@ static bool write_reports(const struct results *results, const json_t *claims,
                           enum report_output output, struct sl_error *error)
 {
     bool only_claims = claims && results->cell_count == 0;
-    if (!only_claims && (!write_export(results, "summary.csv", export_csv, error) ||
-                         !write_export(results, "benchstat.txt", export_benchstat, error)))
-        return false;
+    bool written = only_claims || (write_export(results, "summary.csv", export_csv, error) &&
+                                   write_export(results, "benchstat.txt", export_benchstat, error));
     struct report report = {.results = results};
     add_sections(&report, claims);
-    bool written = write_page(&report, error);
-    if (written && output == REPORT_TABLES)
+    written = written && write_page(&report, error);
+    /* Even on a full disk, the terminal gets its part. */
+    if (output == REPORT_TABLES)
         report_print_tables(&report, stdout);
-    if (written && output != REPORT_SILENT)
-        report_print_summary(&report, stdout);
+    if (output != REPORT_SILENT)
+        report_print_summary(&report, written, stdout);
+    fflush(stdout);
     report_release(&report);
     return written;
 }

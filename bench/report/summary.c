@@ -52,7 +52,7 @@ void report_print_tables(const struct report *report, FILE *out)
             print_block(&report->blocks[i], out);
 }
 
-void report_print_summary(const struct report *report, FILE *out)
+void report_print_summary(const struct report *report, bool has_page, FILE *out)
 {
     const struct block *end = report->blocks + report->count;
     for (const struct block *block = report->blocks; block < end; block++)
@@ -71,5 +71,6 @@ void report_print_summary(const struct report *report, FILE *out)
     AUTO_FREE char *page = path_join(folder, "report.html");
     if (report->charts_drawn > 0)
         fprintf(out, "Charts: %s\n", charts);
-    fprintf(out, "Report: %s\n", page);
+    if (has_page)
+        fprintf(out, "Report: %s\n", page);
 }

@@ -7,23 +7,54 @@
 #include <stdlib.h>
 #include <string.h>
 
-static double number_of(const struct logged_sample *sample, uint32_t field)
+/* Reads one field from sample after sample. */
+struct reader {
+    uint32_t field;
+    size_t place; /* among the last sample's entries; the next sample's is nearly always the same */
+};
+
+static double read_number(struct reader *reader, const struct logged_sample *sample)
 {
-    const struct entry *entry = sample_entry(sample, field);
-    return entry && !entry->is_text ? entry->number : NAN;
+    bool is_in_place = reader->place < sample->entry_count &&
+                       sample->entries[reader->place].field == reader->field;
+    const struct entry *entry =
+        is_in_place ? &sample->entries[reader->place] : sample_entry(sample, reader->field);
+    if (!entry || entry->is_text)
+        return NAN;
+    reader->place = (size_t)(entry - sample->entries);
+    return entry->number;
+}
+
+struct quotient {
+    struct reader top, bottom;
+    bool has_bottom;
+};
+
+static struct quotient quotient_of(const struct cell *cell, const char *field)
+{
+    const struct sample_log *log = cell->results->log;
+    const char *slash = strchrnul(field, '/');
+    return (struct quotient){
+        .top.field = log_field(log, field, (size_t)(slash - field)),
+        .bottom.field = *slash ? log_field(log, slash + 1, strlen(slash + 1)) : 0,
+        .has_bottom = *slash,
+    };
+}
+
+static double read_quotient(struct quotient *quotient, const struct logged_sample *sample)
+{
+    if (sample->status != CELL_OK && sample->status != CELL_STARVED)
+        return NAN;
+    double value = read_number(&quotient->top, sample);
+    if (quotient->has_bottom)
+        value /= read_number(&quotient->bottom, sample);
+    return isfinite(value) ? value : NAN;
 }
 
 double cell_sample_value(const struct cell *cell, size_t index, const char *field)
 {
-    const struct sample_log *log = cell->results->log;
-    const struct logged_sample *sample = &cell->samples[index];
-    if (sample->status != CELL_OK && sample->status != CELL_STARVED)
-        return NAN;
-    const char *slash = strchrnul(field, '/');
-    double value = number_of(sample, log_field(log, field, (size_t)(slash - field)));
-    if (*slash)
-        value /= number_of(sample, log_field(log, slash + 1, strlen(slash + 1)));
-    return isfinite(value) ? value : NAN;
+    struct quotient quotient = quotient_of(cell, field);
+    return read_quotient(&quotient, &cell->samples[index]);
 }
 
 int cell_sample_rep(const struct cell *cell, size_t index)
@@ -33,10 +64,12 @@ int cell_sample_rep(const struct cell *cell, size_t index)
 
 struct values cell_values(const struct cell *cell, const char *field)
 {
-    size_t sample_count = cell ? cell->count : 0;
-    struct values values = {xcalloc(sample_count + 1, sizeof *values.at), 0};
-    for (size_t i = 0; i < sample_count; i++) {
-        double value = cell_sample_value(cell, i, field);
+    struct values values = {xcalloc(cell ? cell->count : 1, sizeof *values.at), 0};
+    if (!cell)
+        return values;
+    struct quotient quotient = quotient_of(cell, field);
+    for (size_t i = 0; i < cell->count; i++) {
+        double value = read_quotient(&quotient, &cell->samples[i]);
         if (!isnan(value))
             values.at[values.count++] = value;
     }

@@ -44,7 +44,7 @@ uint32_t log_field(const struct sample_log *log, const char *path, size_t length
 
 const struct entry *sample_entry(const struct logged_sample *sample, uint32_t field)
 {
-    for (size_t i = 0; i < sample->entry_count; i++)
+    for (size_t i = 0; field != 0 && i < sample->entry_count; i++)
         if (sample->entries[i].field == field)
             return &sample->entries[i];
     return NULL;

@@ -111,36 +111,52 @@ static bool save(const struct program_result *result, const char *path, bool is_
     return atomic_file_commit(&file, error);
 }
 
-static bool draw_formats(const struct chart *chart, const char *folder, struct sl_error *error)
+struct drawing {
+    char *folder, *name;
+    struct process processes[COUNT_OF(formats)];
+    size_t wanted, started;
+    struct sl_error error; /* why fewer were started than wanted */
+};
+
+struct drawing *drawing_start(struct chart *chart, const char *folder)
 {
+    if (chart->count == 0)
+        chart_panel(chart, "", "", 0);
+    struct drawing *drawing = xcalloc(1, sizeof *drawing);
+    drawing->folder = xstrdup(folder);
+    drawing->name = xstrdup(chart->name);
+    drawing->wanted = chart->svg_only ? 1 : COUNT_OF(formats) - (chart->count > MAX_NARROW_PANELS);
     AUTO_FREE char *name = path_join("plot", chart->script);
     AUTO_FREE char *script = shipped_path(name);
     if (!script)
-        return sl_fail(error, "cannot find schedlab's own %s", name);
-    struct process processes[COUNT_OF(formats)];
-    size_t wanted = chart->svg_only ? 1 : COUNT_OF(formats) - (chart->count > MAX_NARROW_PANELS);
-    size_t started = 0;
-    while (started < wanted &&
-           start_gnuplot(chart, folder, script, &formats[started], &processes[started], error))
-        started++;
-    bool drawn = started == wanted;
-    for (size_t i = 0; i < started; i++) {
-        struct program_result result = program_wait(&processes[i]);
-        AUTO_FREE char *path =
-            xasprintf("%s/%s/%s.%s", folder, formats[i].folder, chart->name, formats[i].suffix);
+        sl_fail(&drawing->error, "cannot find schedlab's own %s", name);
+    else if (write_data(chart, folder, &drawing->error))
+        while (drawing->started < drawing->wanted &&
+               start_gnuplot(chart, folder, script, &formats[drawing->started],
+                             &drawing->processes[drawing->started], &drawing->error))
+            drawing->started++;
+    chart_free(chart);
+    return drawing;
+}
+
+char *drawing_finish(struct drawing *drawing, struct sl_error *error)
+{
+    bool drawn = drawing->started == drawing->wanted || sl_fail(error, "%s", drawing->error.text);
+    for (size_t i = 0; i < drawing->started; i++) {
+        struct program_result result = program_wait(&drawing->processes[i]);
+        AUTO_FREE char *path = xasprintf("%s/%s/%s.%s", drawing->folder, formats[i].folder,
+                                         drawing->name, formats[i].suffix);
         drawn = drawn && save(&result, path, strcmp(formats[i].suffix, "svg") == 0, error);
         program_result_free(&result);
     }
-    return drawn;
+    char *svg = drawn ? xasprintf("charts/%s.svg", drawing->name) : NULL;
+    free(drawing->folder);
+    free(drawing->name);
+    free(drawing);
+    return svg;
 }
 
 char *chart_draw(struct chart *chart, const char *folder, struct sl_error *error)
 {
-    if (chart->count == 0)
-        chart_panel(chart, "", "", 0);
-    char *path = NULL;
-    if (write_data(chart, folder, error) && draw_formats(chart, folder, error))
-        path = xasprintf("charts/%s.svg", chart->name);
-    chart_free(chart);
-    return path;
+    return drawing_finish(drawing_start(chart, folder), error);
 }

@@ -59,6 +59,10 @@ struct chart {
 
 void chart_free(struct chart *chart);
 
+/* chart_draw in two halves, between which the caller can work on. */
+struct drawing *drawing_start(struct chart *chart, const char *folder);
+char *drawing_finish(struct drawing *drawing, struct sl_error *error);
+
 /* The values that an axis must show. */
 struct extent {
     double least, least_positive, most;

@@ -81,8 +81,11 @@ static void add_judged_panel(struct chart *chart, const char *title,
 static void note_what_differs(struct chart *chart, const struct workload_view *workload)
 {
     if (workload->from_memory)
-        chart_subtitle(chart, "Up to %s of these reads came from memory, not from the device.",
-                       memory_share_words(workload).text);
+        chart_subtitle(
+            chart,
+            "Reads came from memory, not from the device: %s under %s at P=%d, the worst case.",
+            memory_share_words(workload).text, workload->from_memory->policy,
+            workload->from_memory->procs);
     for (size_t i = 0; i < workload->curve_count && i < MAX_CHARTED_CURVES; i++) {
         const struct cell *first = workload->curves[i].cells;
         const struct cell *lent = lending_cell(workload->curves[i], 0);
@@ -149,16 +152,6 @@ static const struct cause {
     {"Memory", "max_rss_bytes", "peak resident", AXIS_BYTES},
 };
 
-/* The largest median of the field; NaN if it was not measured. */
-static double largest_median(const struct workload_view *workload, const char *field)
-{
-    double largest = NAN;
-    for (size_t i = 0; i < workload->curve_count; i++)
-        for (size_t j = 0; j < workload->curves[i].count; j++)
-            largest = fmax(largest, cell_estimate(&workload->curves[i].cells[j], field).median);
-    return largest;
-}
-
 void add_causes(struct report *report, const struct workload_view *workload)
 {
     AUTO_FREE char *name = xasprintf("causes-%s", workload->name);
@@ -170,10 +163,10 @@ void add_causes(struct report *report, const struct workload_view *workload)
     for (const struct cause *cause = causes; cause < causes + COUNT_OF(causes); cause++) {
         if (strcmp(cause->field, workload->field) == 0)
             continue;
-        double largest = largest_median(workload, cause->field);
-        if (largest == 0)
+        double sign = sign_of_medians(workload, cause->field);
+        if (sign == 0)
             chart_subtitle(chart, "%s: 0 in every median.", cause->title);
-        if (largest > 0) {
+        if (sign > 0) {
             chart_panel(chart, cause->title, cause->label ? cause->label : per_op,
                         cause->flags | AXIS_AUTO_LOG);
             chart_workload(chart, workload, cause->field);

@@ -45,6 +45,9 @@ bool cell_beats(const struct workload_view *workload, const struct cell *a, cons
 const struct cell *best_of(const struct workload_view *workload, struct curve curve,
                            const struct cell *best);
 
+/* 1 if any cell's median of the field is above 0, or else 0; NaN if no cell has the field. */
+double sign_of_medians(const struct workload_view *workload, const char *field);
+
 /* "P=2 (the default)", or "P=4". */
 struct words procs_words(const struct survey *survey, int procs);
 

@@ -120,3 +120,18 @@ struct words memory_share_words(const struct workload_view *workload)
 {
     return share_words(1 - cell_estimate(workload->from_memory, "metrics.device_share").median);
 }
+
+double sign_of_medians(const struct workload_view *workload, const char *field)
+{
+    double sign = NAN;
+    for (size_t i = 0; i < workload->curve_count; i++) {
+        for (size_t j = 0; j < workload->curves[i].count; j++) {
+            double median = cell_estimate(&workload->curves[i].cells[j], field).median;
+            if (median > 0)
+                return 1;
+            if (!isnan(median))
+                sign = 0;
+        }
+    }
+    return sign;
+}

@@ -4,6 +4,7 @@
 #include "report/machine.h"
 #include "results/json_file.h"
 #include "util/alloc.h"
+#include "util/text.h"
 
 #include <math.h>
 #include <string.h>
@@ -17,12 +18,19 @@ enum { MAX_TROUBLE_ROWS = 200 };
 
 static void warn_of_charts(struct report *report)
 {
-    if (report->charts_lost > 0)
-        report_warning(report,
-                       "%zu chart%s could not be drawn (%s). With gnuplot installed (Debian: "
-                       "gnuplot-nox), `schedlab report` on this folder draws them.",
-                       report->charts_lost, plural((double)report->charts_lost),
-                       report->why_lost.text);
+    if (report->charts_lost == 0)
+        return;
+    AUTO_FREE char *folder = shell_word(report->results->folder);
+    const char *advice = strstr(report->why_lost.text, "cannot run gnuplot")
+                             ? "Install gnuplot (Debian: gnuplot-nox), then draw them with"
+                             : "To try again";
+    report_add(report, BLOCK_WARNING, IN_SUMMARY, NULL,
+               "%zu chart%s could not be drawn: %s. %s: schedlab report %s", report->charts_lost,
+               plural((double)report->charts_lost), report->why_lost.text, advice, folder);
+    /* The page is for mailing, so it names no path. */
+    report_add(
+        report, BLOCK_WARNING, IN_PAGE, NULL,
+        "Charts are missing. With gnuplot installed, schedlab report on this folder draws them.");
 }
 
 static void warn_of_status(struct report *report, enum cell_status status)
@@ -105,9 +113,10 @@ static void warn_of_memory_reads(struct report *report, const struct workload_vi
 {
     if (workload->from_memory)
         report_warning(report,
-                       "Up to %s of the reads of %s came from memory, not from the device, so its "
-                       "figures are not the disk's.",
-                       memory_share_words(workload).text, workload->name);
+                       "Reads of %s came from memory, not from the device: %s under %s at P=%d, "
+                       "the worst case.",
+                       workload->name, memory_share_words(workload).text,
+                       workload->from_memory->policy, workload->from_memory->procs);
     const char *note = cell_text(workload->curves[0].cells, "note");
     if (note && strstr(note, "direct reads"))
         report_warning(report, "%s: %.*s.", workload->name, (int)strcspn(note, "."), note);

@@ -89,15 +89,6 @@ static void add_table(struct report *report, const struct workload_view *workloa
     report_add(report, BLOCK_FOLD_END, IN_PAGE, NULL, "%s", "");
 }
 
-static bool has_field(const struct workload_view *workload, const char *field)
-{
-    for (size_t i = 0; i < workload->curve_count; i++)
-        for (size_t j = 0; j < workload->curves[i].count; j++)
-            if (cell_estimate(&workload->curves[i].cells[j], field).count > 0)
-                return true;
-    return false;
-}
-
 static void add_tables(struct report *report, const struct workload_view *workload)
 {
     static const struct {
@@ -112,7 +103,7 @@ static void add_tables(struct report *report, const struct workload_view *worklo
     AUTO_FREE char *throughput = xasprintf("%s per second", workload->ops);
     add_table(report, workload, throughput, (struct figure){FIELD_THROUGHPUT, count_words});
     for (size_t i = 0; i < COUNT_OF(extras); i++)
-        if (has_field(workload, extras[i].figure.field))
+        if (!isnan(sign_of_medians(workload, extras[i].figure.field)))
             add_table(report, workload, extras[i].what, extras[i].figure);
     if (spec_is(workload->name, "skynet"))
         add_table(report, workload, "peak memory", (struct figure){"max_rss_bytes", size_words});
