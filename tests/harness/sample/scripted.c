@@ -1,0 +1,195 @@
+/* Workloads and a peer that do one known thing each, for the sampler's tests to observe. */
+#include "sample/peer.h"
+
+#include <sched.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum act {
+    WRONG,
+    SKIP,
+    KILLED,
+    EXIT,
+    DEADLOCK,
+    HANG,
+    UNFINISHED,
+    CPUS,
+    INTERRUPT,
+    ORPHAN,
+    SUSPEND
+};
+
+static const struct sl_setting settings[] = {
+    {"act", SL_CHOICE, WRONG, 0, 0, "what it does",
+     "wrong|skip|killed|exit|deadlock|hang|unfinished|cpus|interrupt|"
+     "orphan|suspend"},
+    {0},
+};
+
+static int64_t prepared_ns;
+
+static _Noreturn void block_for_good(void)
+{
+    for (;;)
+        sl_block_for(SL_SECOND);
+}
+
+static void prepare(const struct sl_sample *sample)
+{
+    prepared_ns = sl_now();
+    switch (sl_setting(sample->settings, "act")) {
+    case SKIP:
+        sl_skip("no such device here");
+    case KILLED:
+        raise(SIGKILL);
+        break;
+    case EXIT:
+        fputs("first \xff line\nsecond line\n\nstack trace\n", stderr);
+        _exit(3);
+    case HANG:
+        pause();
+        break;
+    case INTERRUPT:
+        kill(getppid(), SIGINT);
+        break;
+    case ORPHAN:
+        kill(getppid(), SIGKILL);
+        pause();
+        break;
+    default:
+        break;
+    }
+}
+
+/* The first process continues its parent, as `fg` would, and leaves the file empty as a sign. */
+static void suspend_once(const char *path)
+{
+    FILE *file = fopen(path, "r");
+    bool first = file && fgetc(file) != EOF;
+    if (file)
+        fclose(file);
+    sl_metric("first_attempt", first);
+    if (first && truncate(path, 0) == 0)
+        kill(getppid(), SIGCONT);
+}
+
+static void run(const struct sl_sample *sample)
+{
+    cpu_set_t cpus;
+    switch (sl_setting(sample->settings, "act")) {
+    case WRONG:
+        sl_wrong("2 + 2 gave %d", 5);
+    case DEADLOCK:
+        return;
+    case CPUS:
+        sched_getaffinity(0, sizeof cpus, &cpus);
+        sl_metric("affinity", CPU_COUNT(&cpus));
+        sl_metric("capacity", sample->capacity);
+        break;
+    case SUSPEND:
+        suspend_once(sample->file);
+        break;
+    default:
+        break;
+    }
+    block_for_good();
+}
+
+static void finish(const struct sl_sample *sample)
+{
+    if (sl_setting(sample->settings, "act") != UNFINISHED)
+        return;
+    sl_metric("past_counts", sl_unfinished(prepared_ns));
+    sl_metric("future_counts", sl_unfinished(sl_now()));
+}
+
+static const struct sl_workload scripted = {
+    .name = "test-scripted",
+    .summary = "does as it is told, and no op",
+    .op = "nothing",
+    .settings = settings,
+    .flags = SL_PROBE,
+    .prepare = prepare,
+    .run = run,
+    .finish = finish,
+};
+SL_WORKLOAD(scripted);
+
+static void nothing(void *argument)
+{
+    (void)argument;
+}
+
+/* Does some of everything before, in and after its timed part. */
+static void run_job(const struct sl_sample *sample)
+{
+    (void)sample;
+    sl_ops(1000);
+    sl_latency(SL_SECOND);
+    sl_spawn_many(5, nothing);
+    sl_job_begin();
+    sl_ops(42);
+    for (int64_t ns = 1; ns <= 100; ns++)
+        sl_latency(ns);
+    sl_spawn_many(3, nothing);
+    sl_metric("answer", 1);
+    sl_metric("answer", 2.5);
+    sl_note("One.");
+    sl_note("Two.");
+    sl_job_end();
+    sl_ops(1000);
+    sl_latency(SL_SECOND);
+}
+
+static const struct sl_workload job = {
+    .name = "test-job",
+    .summary = "a whole job with known counts",
+    .op = "thing",
+    .flags = SL_PROBE | SL_WHOLE_JOB,
+    .run = run_job,
+};
+SL_WORKLOAD(job);
+
+/* Does one op for each microsecond that passes, from a count that starts high. */
+static void run_clock(const struct sl_sample *sample)
+{
+    (void)sample;
+    int64_t counted = 0;
+    while (sl_running()) {
+        int64_t now = sl_now() / SL_US;
+        sl_ops((uint64_t)(now - counted));
+        counted = now;
+    }
+}
+
+static const struct sl_workload clock_workload = {
+    .name = "test-clock",
+    .summary = "counts microseconds",
+    .op = "microsecond",
+    .flags = SL_PROBE,
+    .run = run_clock,
+};
+SL_WORKLOAD(clock_workload);
+
+static bool can_run(const struct sl_workload_choice *workload, struct sl_error *why_not)
+{
+    return workload->workload == &clock_workload || sl_fail(why_not, "it has no such twin");
+}
+
+/* Counts, and never answers the parent. */
+static void run_mute_peer(const struct peer_job *peer_job)
+{
+    snprintf(peer_job->meter->version, sizeof peer_job->meter->version, "mute 1.0");
+    atomic_store(&peer_job->meter->state, METER_RUNNING);
+    for (;;)
+        atomic_fetch_add(&peer_job->meter->lanes[METER_LANES - 1].ops, 1);
+}
+
+static const struct peer mute = {
+    .name = "test-mute",
+    .summary = "too busy to answer",
+    .can_run = can_run,
+    .run = run_mute_peer,
+};
+PEER(mute);
