@@ -111,35 +111,48 @@ static void even_out(int p, uint32_t tick)
         put_waiting(&ps[p], g);
 }
 
-__attribute__((noinline)) static struct sl_g *do_chores(int p, uint32_t tick)
+/* The two queues take turns, so that neither can starve the other. */
+static inline struct sl_pick take_local(struct local *local, uint32_t tick)
 {
-    admit_global(&ps[p]);
-    even_out(p, tick);
-    return sl_deque_take_oldest(&ps[p].spawned);
-}
-
-static struct sl_pick adaptive_take(int p, uint32_t tick)
-{
-    struct local *local = &ps[p];
-    struct sl_g *g = sl_slot_take(&local->slot);
-    if (g)
-        return (struct sl_pick){g, SL_FROM_SLOT};
-    if (sl_global_length(&global) > 0) {
-        uint32_t waiting = sl_ring_length(&local->waiting);
-        if (waiting == 0 && tick % 2 == 0 && (g = sl_global_get_share(&global, &local->waiting)))
-            return (struct sl_pick){g, SL_FROM_GLOBAL};
-        if (waiting < CAPACITY / 2)
-            admit_global(local);
-    }
-    if (tick % CHORE_PERIOD == CHORE_PERIOD - 1)
-        g = do_chores(p, tick);
-    if (!g && tick % 2 == 1)
-        g = sl_deque_take_newest(&local->spawned);
+    struct sl_g *g = tick % 2 ? sl_deque_take_newest(&local->spawned) : NULL;
     if (!g)
         g = sl_ring_get(&local->waiting);
     if (!g)
         g = sl_deque_take_newest(&local->spawned);
     return (struct sl_pick){g, SL_FROM_LOCAL};
+}
+
+static inline bool chores_are_due(uint32_t tick)
+{
+    return tick % CHORE_PERIOD == CHORE_PERIOD - 1;
+}
+
+/* Not inlined, so that the common case needs no stack frame. */
+__attribute__((noinline)) static struct sl_pick take_with_chores(int p, uint32_t tick)
+{
+    struct local *local = &ps[p];
+    uint32_t waiting = sl_ring_length(&local->waiting);
+    struct sl_g *g;
+    if (waiting == 0 && tick % 2 == 0 && (g = sl_global_get_share(&global, &local->waiting)))
+        return (struct sl_pick){g, SL_FROM_GLOBAL};
+    if (waiting < CAPACITY / 2 || chores_are_due(tick))
+        admit_global(local);
+    if (chores_are_due(tick)) {
+        even_out(p, tick);
+        if ((g = sl_deque_take_oldest(&local->spawned)))
+            return (struct sl_pick){g, SL_FROM_LOCAL};
+    }
+    return take_local(local, tick);
+}
+
+static struct sl_pick adaptive_take(int p, uint32_t tick)
+{
+    struct sl_g *g = sl_slot_take(&ps[p].slot);
+    if (g)
+        return (struct sl_pick){g, SL_FROM_SLOT};
+    if (sl_global_length(&global) > 0 || chores_are_due(tick))
+        return take_with_chores(p, tick);
+    return take_local(&ps[p], tick);
 }
 
 static size_t adaptive_queued(int p)
@@ -196,6 +209,18 @@ static struct sl_g *adaptive_steal(int thief, int victim, bool last_pass)
     return g || !last_pass ? g : steal_slot(&ps[victim]);
 }
 
+/* The Ps' queues first: what is there has left the global queue already, and so is older. */
+static struct sl_pick adaptive_take_on_loan(void)
+{
+    for (int i = 0, procs = sl_procs(), first = sl_p_id(); i < procs; i++) {
+        struct local *victim = &ps[(first + i) % procs];
+        struct sl_g *g = sl_ring_take_oldest(&victim->waiting);
+        if (g || (g = sl_deque_take_oldest(&victim->spawned)))
+            return (struct sl_pick){g, SL_FROM_STEAL};
+    }
+    return (struct sl_pick){sl_global_get(&global), SL_FROM_GLOBAL};
+}
+
 /* A slot whose Gs change quickly is kept from thieves, who would only slow its owner. Once they
  * slow down it is shared again, so a G waits behind a busy waker for two rounds at most. */
 static bool adaptive_tick(int64_t now_ns)
@@ -239,5 +264,6 @@ static const struct sl_policy adaptive = {
     .worth_stealing = adaptive_worth_stealing,
     .forecast_call = sl_forecast_call,
     .call_took = sl_forecast_learn,
+    .take_on_loan = adaptive_take_on_loan,
 };
 SL_POLICY(adaptive);

@@ -48,16 +48,7 @@ static inline struct sl_g *sl_deque_take_newest(struct sl_deque *deque)
 /* Any thread. */
 static inline struct sl_g *sl_deque_take_oldest(struct sl_deque *deque)
 {
-    struct sl_ring *ring = &deque->ring;
-    for (;;) {
-        uint32_t head = atomic_load(&ring->head);
-        if ((int32_t)(atomic_load(&ring->tail) - head) <= 0)
-            return NULL;
-        struct sl_g *g = sl_ring_read(ring, head);
-        SL_RACE_POINT();
-        if (atomic_compare_exchange_strong(&ring->head, &head, head + 1))
-            return g;
-    }
+    return sl_ring_take_oldest(&deque->ring);
 }
 
 #endif

@@ -1,5 +1,18 @@
-/* The ring's two bulk moves. ring.h has the protocol. */
+/* The ring's rarer moves. ring.h has the protocol. */
 #include "ring.h"
+
+struct sl_g *sl_ring_take_oldest(struct sl_ring *ring)
+{
+    for (;;) {
+        uint32_t head = atomic_load(&ring->head);
+        if ((int32_t)(atomic_load(&ring->tail) - head) <= 0)
+            return NULL;
+        struct sl_g *g = sl_ring_read(ring, head);
+        SL_RACE_POINT();
+        if (atomic_compare_exchange_strong(&ring->head, &head, head + 1))
+            return g;
+    }
+}
 
 uint32_t sl_ring_take_half(struct sl_ring *ring, struct sl_g_list *batch)
 {

@@ -83,6 +83,9 @@ static inline struct sl_g *sl_ring_get(struct sl_ring *ring)
     }
 }
 
+/* Any thread. NULL if the ring is empty. Sequentially consistent, for the sake of deque.h. */
+struct sl_g *sl_ring_take_oldest(struct sl_ring *ring);
+
 /* Owner only. Moves the older half of a full ring to `batch` and returns how many that was, or 0
  * if a thief has made room meanwhile. */
 uint32_t sl_ring_take_half(struct sl_ring *ring, struct sl_g_list *batch);

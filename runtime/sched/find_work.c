@@ -155,6 +155,16 @@ static struct sl_pick search_or_poll(struct m *m)
     return pick;
 }
 
+/* Producers may have relied on this spinner for more than the one G that it found. Go wakes a
+ * successor without looking; a policy that wakes by hint has it look first. */
+static void pass_on_search(struct m *m)
+{
+    stop_spinning(m);
+    if (!run.policy.worth_stealing || run.policy.queued(SL_NO_P) > 0 || work_is_stealable() ||
+        poller_lacks_an_m())
+        wake_spinner(m);
+}
+
 struct sl_pick find_work(struct m *m)
 {
     if (m->p && m->p->on_loan)
@@ -162,10 +172,8 @@ struct sl_pick find_work(struct m *m)
     while (!m->handed.g) {
         struct sl_pick pick = search_or_poll(m);
         if (pick.g) {
-            if (m->spinning) {
-                stop_spinning(m);
-                wake_spinner(m); /* producers may have relied on us for more than this one G */
-            }
+            if (m->spinning)
+                pass_on_search(m);
             return pick;
         }
         sched_lock(m);

@@ -1,8 +1,9 @@
-/* Ps on loan. One lets a single G run between slow blocking calls without waiting for a regular P.
+/* Ps on loan. One lets a G run between slow blocking calls without waiting for a regular P.
  *
- * It has no queue and never looks for work: Gs that it spawns or wakes go to the global queue. The
- * loan ends when its G parks, yields, ends, makes quick calls, or computes for so long that the
- * monitor preempts it. So with no blocking call in flight, only the regular Ps run. */
+ * It has no queue: Gs that it spawns or wakes go to the global queue. When its G stops after a slow
+ * call, it may take up one that has been waiting. The loan ends when none is, or when its G stops
+ * without a slow call, makes quick calls, or computes for so long that the monitor preempts it. So
+ * with no blocking call in flight, soon only the regular Ps run. */
 #include "sched/scheduler.h"
 
 /* Written under the scheduler lock. */
@@ -41,6 +42,13 @@ struct p *loan_begin(struct m *m)
     }
     sched_unlock();
     return p;
+}
+
+struct sl_pick loan_pick_next(struct m *m)
+{
+    bool earned = m->forecast == SL_CALL_SLOW && !load_relaxed(&m->p->preempt);
+    m->forecast = SL_CALL_QUICK; /* the next G must make a slow call of its own */
+    return earned && run.policy.take_on_loan ? run.policy.take_on_loan() : (struct sl_pick){0};
 }
 
 void loan_end(struct m *m, struct p *p)

@@ -17,14 +17,7 @@ enum {
     SIGNAL_STACK_BYTES = 64 << 10,
 };
 
-static _Thread_local struct m *this_m __attribute__((tls_model("initial-exec")));
-
-__attribute__((noinline)) struct m *current_m(void)
-{
-    struct m *m = this_m;
-    __asm__ volatile("" : "+r"(m) : : "memory"); /* or two calls would be merged into one */
-    return m;
-}
+_Thread_local struct m *this_m;
 
 int sl_m_id(void)
 {

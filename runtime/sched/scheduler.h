@@ -149,6 +149,7 @@ void serial_match(struct m *m);
 /* ---- loan.c: extra Ps ---- */
 struct p *loan_begin(struct m *m); /* NULL if all are out */
 void loan_end(struct m *m, struct p *p);
+struct sl_pick loan_pick_next(struct m *m);
 int loans_made(void);
 void loans_reset(void);
 

@@ -140,9 +140,31 @@ struct sched {
 extern struct run run;
 extern struct sched sched;
 
-/* NULL outside the runtime. A real call, since compilers assume that a function stays on one
- * thread and would keep the address of a thread-local across a switch. */
-struct m *current_m(void);
+extern _Thread_local struct m *this_m __attribute__((tls_model("initial-exec")));
+
+/* NULL outside the runtime. In assembly, since compilers assume that a function stays on one
+ * thread, and would keep the address of a thread-local across a switch. */
+static inline struct m *current_m(void)
+{
+    struct m *m;
+#if defined(__x86_64__)
+    __asm__ volatile("movq this_m@gottpoff(%%rip), %0\n\t"
+                     "movq %%fs:(%0), %0"
+                     : "=r"(m)
+                     :
+                     : "memory");
+#else
+    char *thread;
+    __asm__ volatile("mrs %1, tpidr_el0\n\t"
+                     "adrp %0, :gottprel:this_m\n\t"
+                     "ldr %0, [%0, #:gottprel_lo12:this_m]\n\t"
+                     "ldr %0, [%1, %0]"
+                     : "=&r"(m), "=&r"(thread)
+                     :
+                     : "memory");
+#endif
+    return m;
+}
 
 _Noreturn void g_state_is_wrong(const struct sl_g *g, enum g_state expected);
 

@@ -57,8 +57,10 @@ ALWAYS_INLINE struct context *context_of(struct m *m, struct sl_g *g)
 ALWAYS_INLINE struct sl_pick pick_next(struct m *m)
 {
     struct p *p = m->p;
-    if (unlikely(load_relaxed(&run.stopping) || p->on_loan))
+    if (unlikely(load_relaxed(&run.stopping)))
         return (struct sl_pick){0};
+    if (unlikely(p->on_loan))
+        return loan_pick_next(m);
     if (unlikely(run.serial))
         return serial_pick_next(m);
     int64_t timer = load_relaxed(&p->next_timer);
