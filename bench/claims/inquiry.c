@@ -119,6 +119,7 @@ struct mishaps {
     const char *failure; /* the message of an unexpected one */
     const char *unusable_arm, *why_unusable;
     int unusable_procs;
+    bool too_few;
 };
 
 static void inspect_cell(struct inquiry *inquiry, size_t arm, int procs, struct mishaps *mishaps)
@@ -130,6 +131,7 @@ static void inspect_cell(struct inquiry *inquiry, size_t arm, int procs, struct 
         inquiry->unexpected_failures += cell->with[CELL_FAILED] - expected;
         mishaps->failure = cell->message;
     }
+    mishaps->too_few |= cell && cell->count < MIN_REPS_FOR_VERDICT;
     if (cell_measured(cell) || expected > 0 || about->optional || mishaps->unusable_arm)
         return;
     mishaps->unusable_arm = about->label;
@@ -144,8 +146,11 @@ static void conclude(struct inquiry *inquiry, const struct mishaps *mishaps)
         inquiry_say(inquiry, "Not so: %s.", inquiry->refuted);
     } else if (inquiry->undecided[0]) {
         inquiry->verdict = UNCLEAR;
-        inquiry_say(inquiry, "Too noisy, or too few samples, to tell whether %s.",
-                    inquiry->undecided);
+        if (mishaps->too_few)
+            inquiry_say(inquiry, "A verdict needs at least %d repetitions.", MIN_REPS_FOR_VERDICT);
+        else
+            inquiry_say(inquiry, "The samples vary too much to tell whether %s.",
+                        inquiry->undecided);
     }
     /* The samples that survived may not be typical, so they support neither side. */
     if (inquiry->unexpected_failures > 0) {

@@ -24,7 +24,8 @@ static void witness(void *unused)
 {
     (void)unused;
     int64_t waited_ns = sl_now() - blocked_ns;
-    if (sl_latency(waited_ns) && waited_ns < shortest_ns)
+    sl_latency(waited_ns);
+    if (sl_measuring() && waited_ns < shortest_ns)
         shortest_ns = waited_ns;
     sem_post(&witnessed);
 }

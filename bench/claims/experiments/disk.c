@@ -169,10 +169,9 @@ static void require_five_times(struct inquiry *inquiry, size_t arm)
     int knee = knee_of(curve);
     struct ratio gain = cell_ratio(best_between(curve, rule, SL_MAX_PROCS),
                                    best_between(curve, 1, rule - 1), FIELD_THROUGHPUT);
-    inquiry_say(
-        inquiry,
-        "For %s the knee is at P=%d (cores times %.3g), and P=%d or more gains %s over fewer.",
-        label, knee, (double)knee / inquiry->cores, rule, ratio_words(gain).text);
+    inquiry_say(inquiry,
+                "For %s the knee is at P=%d (%.3g per core), and P=%d or more gains %s over fewer.",
+                label, knee, (double)knee / inquiry->cores, rule, ratio_words(gain).text);
     inquiry_require(inquiry, ratio_at_least(gain, 1.1), "%s need P=%d or more", label, rule);
 }
 

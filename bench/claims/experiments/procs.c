@@ -28,7 +28,10 @@ static void draw_parallel_limit(const struct inquiry *inquiry, struct chart *cha
 {
     struct curve curve = inquiry_curve(inquiry, ONLY_ARM);
     chart_panel(chart, "", "count", AXIS_LOG);
-    chart_curve(chart, "threads", curve, THREADS);
+    chart_curve(chart, "OS threads", curve, THREADS);
+    chart_series(chart, "GOMAXPROCS");
+    for (size_t i = 0; i < curve.count; i++)
+        chart_point(chart, curve.cells[i].procs, estimate_of_value(curve.cells[i].procs));
     chart_curve(chart, "most Gs running at once", curve, PEAK_RUNNING);
 }
 
@@ -102,8 +105,8 @@ static void judge_too_many(struct inquiry *inquiry)
     struct ratio search = inquiry_gain(inquiry, ONLY_ARM, MANY_PROCS, SEARCH_PER_OP);
     struct ratio switches = inquiry_gain(inquiry, ONLY_ARM, MANY_PROCS, SWITCHES_PER_OP);
     inquiry_say(inquiry,
-                "At P=128 against P=%d, a task costs %s the search steps and %s the OS context "
-                "switches; throughput is %s.",
+                "From P=%d to P=128, search steps per task go to %s, OS context switches to %s and "
+                "throughput to %s.",
                 inquiry->cores, ratio_words(search).text, ratio_words(switches).text,
                 ratio_words(inquiry_gain(inquiry, ONLY_ARM, MANY_PROCS, FIELD_THROUGHPUT)).text);
     inquiry_require(inquiry, ratio_at_least(search, 1.5), "searching grows 1.5x");
@@ -124,16 +127,17 @@ const struct claim claim_too_many_procs = {
                {"Throughput", FIELD_THROUGHPUT, "tasks per second", .flags = AXIS_PLAIN}},
 };
 
-/* One P cannot overdraw a quota of one CPU. More Ps do the same work sooner, so they can make the
- * tail worse only by what they waste, and only if the load leaves little room for waste. Requests
- * do not block: one P would then lose for a reason that has nothing to do with the quota. */
+/* One P can hardly overdraw a quota of one CPU. More Ps do the same work sooner, so they can make
+ * the tail worse only by what they waste, and only if the load leaves little room for waste.
+ * Requests do not block: one P would then lose for a reason that has nothing to do with the quota.
+ */
 #define BURSTY_SERVER "server:block=0:burst=100:load=90"
 #define THROTTLED "throttled_seconds/seconds"
 
 static void require_harm(struct inquiry *inquiry, const struct cell *one, const struct cell *more)
 {
-    inquiry_say(inquiry, "At P=%d it is %s, and threads are throttled for %s a second.",
-                more->procs, duration_words(median_of(more, FIELD_P99)).text,
+    inquiry_say(inquiry, "At P=%d it is %s, with %s of throttling a second.", more->procs,
+                duration_words(median_of(more, FIELD_P99)).text,
                 duration_words(median_of(more, THROTTLED) * SL_SECOND).text);
     inquiry_require(inquiry, median_at_least(cell_estimate(more, THROTTLED), 0.01),
                     "P=%d is throttled", more->procs);

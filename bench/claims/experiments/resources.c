@@ -41,8 +41,10 @@ static void require_cheaper_switches(struct inquiry *inquiry)
     struct ratio speed = cell_ratio(gs, threads, FIELD_THROUGHPUT);
     inquiry_say(
         inquiry,
-        "Gs pass messages at %s the speed, with %s OS context switches per 1000 against %s.",
-        ratio_words(speed).text, count_words(1000 * median_of(gs, SWITCHES_PER_OP)).text,
+        "Gs pass %s messages a second and threads %s, with %s and %s OS context switches per 1000.",
+        count_words(median_of(gs, FIELD_THROUGHPUT)).text,
+        count_words(median_of(threads, FIELD_THROUGHPUT)).text,
+        count_words(1000 * median_of(gs, SWITCHES_PER_OP)).text,
         count_words(1000 * median_of(threads, SWITCHES_PER_OP)).text);
     inquiry_require(inquiry, ratio_at_least(speed, 2), "Gs switch 2x as fast");
     inquiry_require(inquiry, ratio_at_most(cell_ratio(gs, threads, SWITCHES_PER_OP), 0.5),

@@ -1,7 +1,9 @@
 /* How long a blocking call keeps its P from other Gs. */
 #include "claims/inquiry.h"
 
-#include <math.h>
+#include "util/alloc.h"
+
+#include <stdlib.h>
 
 enum { ALERT, BACKED_OFF, EAGER };
 
@@ -31,43 +33,63 @@ static void judge_retake(struct inquiry *inquiry)
     require_range(inquiry, BACKED_OFF);
 }
 
-/* The waits of all samples, in bins that are each a doubling wide. */
-enum { BINS = 42 }; /* up to 2^42 ns, beyond what a sample can record */
-struct distribution {
-    double counts[BINS], total;
+/* A bucket of a sample's histogram. */
+struct bucket {
+    double upper_ns, count;
 };
 
-static struct distribution distribution_of(const struct cell *cell)
+static int by_upper_bound(const void *left, const void *right)
 {
-    struct distribution waits = {0};
+    const struct bucket *a = left;
+    const struct bucket *b = right;
+    return (a->upper_ns > b->upper_ns) - (a->upper_ns < b->upper_ns);
+}
+
+/* The buckets of all samples together, by rising bound. The caller frees them. */
+static struct bucket *pooled_buckets(const struct cell *cell, size_t *count)
+{
+    struct bucket *buckets = NULL;
+    *count = 0;
     for (size_t sample = 0; cell && sample < cell->count; sample++) {
         const char *text = cell_sample_text(cell, sample, "latency_histogram");
-        json_t *histogram = text ? json_loads(text, 0, NULL) : NULL;
+        json_auto_t *histogram = text ? json_loads(text, 0, NULL) : NULL;
         for (size_t i = 0; i < json_array_size(histogram); i++) {
-            json_t *bucket = json_array_get(histogram, i);
-            double upper_ns = json_number_value(json_array_get(bucket, 0));
-            double count = json_number_value(json_array_get(bucket, 1));
-            waits.counts[(size_t)fmin(BINS - 1, log2(fmax(1, upper_ns - 1)))] += count;
-            waits.total += count;
+            json_t *pair = json_array_get(histogram, i);
+            buckets = array_grow(buckets, *count, sizeof *buckets);
+            buckets[(*count)++] = (struct bucket){json_number_value(json_array_get(pair, 0)),
+                                                  json_number_value(json_array_get(pair, 1))};
         }
-        json_decref(histogram);
     }
-    return waits;
+    if (buckets)
+        qsort(buckets, *count, sizeof *buckets, by_upper_bound);
+    return buckets;
+}
+
+static void add_distribution(const struct cell *cell, struct chart *chart)
+{
+    size_t count = 0;
+    AUTO_FREE struct bucket *buckets = pooled_buckets(cell, &count);
+    double total = 0;
+    for (size_t i = 0; i < count; i++)
+        total += buckets[i].count;
+    double so_far = 0;
+    for (size_t i = 0; i < count; i++) {
+        so_far += buckets[i].count;
+        if (i + 1 == count || buckets[i + 1].upper_ns > buckets[i].upper_ns)
+            chart_point(chart, buckets[i].upper_ns, estimate_of_value(so_far / total));
+    }
 }
 
 static void draw_retake(const struct inquiry *inquiry, struct chart *chart)
 {
-    chart_x_axis(chart, "wait for the P, in bins of a factor of 2", AXIS_LOG | AXIS_NS);
+    chart_x_axis(chart, "wait for the P", AXIS_LOG | AXIS_NS);
     chart_mark(chart, LEAST_NS, "20 us");
     chart_mark(chart, MOST_NS, "20 ms");
-    chart_panel(chart, "", "share of the calls", AXIS_SHARE);
+    chart_caption(chart, "The calls of all samples together, at GOMAXPROCS=1.");
+    chart_panel(chart, "", "share of the waits that are this long or shorter", AXIS_SHARE);
     for (size_t arm = 0; arm < claim_arm_count(inquiry->claim); arm++) {
-        struct distribution waits = distribution_of(inquiry_cell(inquiry, arm, 1));
         chart_series(chart, inquiry->claim->arms[arm].label);
-        for (int bin = 1; bin + 1 < BINS; bin++) /* an empty bin ends the line on either side */
-            if (waits.counts[bin - 1] + waits.counts[bin] + waits.counts[bin + 1] > 0)
-                chart_point(chart, exp2(bin + 0.5),
-                            estimate_of_value(waits.counts[bin] / waits.total));
+        add_distribution(inquiry_cell(inquiry, arm, 1), chart);
     }
 }
 

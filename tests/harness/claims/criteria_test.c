@@ -65,7 +65,7 @@ static const struct variation {
     {"dgraph-8", UNTESTABLE, "came from memory", {ANY, ANY, "metrics.device_share", 0, NULL}},
     {"handoff-cause", FAILS, "shrinks the gain", {1, 2, SPEED, 1050, NULL}},
     {"handoff-cause", UNTESTABLE, "no gain to explain", {0, 128, SPEED, 1000, NULL}},
-    {"five-times", HOLDS, "knee is at P=32 (cores times 16)", {0, 128, SPEED, 2000, NULL}},
+    {"five-times", HOLDS, "knee is at P=32 (16 per core)", {0, 128, SPEED, 2000, NULL}},
     {"five-times", FAILS, "disk reads need P=10", {0, 8, SPEED, 2900, NULL}},
     {"five-times", FAILS, "sleeps of 100 us need P=10", {1, 4, SPEED, 2900, NULL}},
     {"five-times", HOLDS, "Disk reads are left out", {0, ANY, "skipped", ALL_SAMPLES, "no disk"}},
@@ -104,7 +104,7 @@ START_TEST(five_repetitions_give_no_verdict)
 {
     struct inquiry inquiry = judge_invented(claim_at((size_t)_i)->id, 5, NULL);
     assert_verdict(&inquiry, UNCLEAR);
-    assert_contains(inquiry.evidence, "too few samples");
+    assert_contains(inquiry.evidence, "at least 6 repetitions");
 }
 
 START_TEST(a_log_without_samples_gives_no_verdict)

@@ -41,12 +41,15 @@ START_TEST(the_wait_in_the_global_queue_follows_the_setting)
 
 START_TEST(each_timed_call_loses_its_p_to_the_monitor)
 {
-    json_t *record = probe("probe-retake:calls=10", "gmp", "1");
+    json_t *record = probe("probe-retake:calls=10:quiet=15ms", "gmp", "1");
     ck_assert_double_eq(figure(record, "latency_ns", "count"), 10);
     ck_assert_double_eq(figure(record, "counters", "retakes"), 10);
-    ck_assert_double_le(figure(record, "metrics", "shortest_ns"),
-                        figure(record, "latency_ns", "max"));
-    ck_assert_uint_gt(json_array_size(json_object_get(record, "latency_histogram")), 0);
+
+    /* The shortest wait is a timed one, so it lies in the first bucket: four make a doubling. */
+    json_t *first = json_array_get(json_object_get(record, "latency_histogram"), 0);
+    double upper_ns = json_number_value(json_array_get(first, 0));
+    ck_assert_double_le(figure(record, "metrics", "shortest_ns"), upper_ns);
+    ck_assert_double_ge(figure(record, "metrics", "shortest_ns"), upper_ns / 1.25);
 }
 
 START_TEST(a_flood_exhausts_threads_unless_it_is_pooled)
