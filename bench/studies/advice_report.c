@@ -127,11 +127,28 @@ static struct table *cost_table(const struct advice *advice)
     return table;
 }
 
+static const char *duration_setting(const struct cell *cell, const char *field)
+{
+    const char *text = cell_text(cell, field);
+    return text ? text : "?";
+}
+
+static void describe_service(struct chart *chart, const struct cell *cell)
+{
+    chart_subtitle(chart,
+                   "%.0f requests in flight. Each computes for %s, blocks for %s, waits on the "
+                   "network for %s and reads %.0f disk blocks.",
+                   cell_estimate(cell, "settings.tasks").median,
+                   duration_setting(cell, "settings.cpu"), duration_setting(cell, "settings.block"),
+                   duration_setting(cell, "settings.net"),
+                   cell_estimate(cell, "settings.reads").median);
+}
+
 static struct chart *curve_chart(const struct advice *advice, const struct results *results)
 {
     AUTO_FREE char *title = xasprintf("Recommended: GOMAXPROCS=%d", advice->procs);
     struct chart *chart = chart_new(CHART_LINES, "advice", title);
-    chart_subtitle(chart, "%s", advice->at_default->workload);
+    describe_service(chart, advice->at_default);
     for (const struct measure *m = measures; m < measures + COUNT_OF(measures); m++) {
         chart_panel(chart, "", m->label, m->axis);
         chart_curve(chart, MODEL_OF_GO, advice->curve, m->field);

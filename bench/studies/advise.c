@@ -10,7 +10,7 @@
 #include <stdlib.h>
 
 enum {
-    CURVE_SECONDS = 45,      /* leaves time, within a minute, for real Go and the charts */
+    CURVE_SECONDS = 35,      /* leaves time, within a minute, for real Go and the charts */
     REQUESTS_PER_WINDOW = 4, /* of each G at least, or the window's edges decide the count */
 };
 
@@ -125,22 +125,30 @@ static bool add_curve(struct advise_call *call, int step, struct sl_error *error
     return true;
 }
 
-/* Slow requests need long windows, which are paid for with fewer P counts. */
+/* Slow requests need long windows, which are paid for with repetitions, then with P counts. */
 static bool choose_cases(struct advise_call *call, struct sl_error *error)
 {
+    static const struct {
+        int reps, step;
+    } plans[] = {
+        {10, 2}, {SWEEP_DEFAULT_REPS, 2}, {SWEEP_DEFAULT_REPS, 4}, {SWEEP_DEFAULT_REPS, 8}};
     struct sweep *sweep = &call->sweep;
     if (!is_described(call))
         return true; /* --resume finds the cases in the folder */
-    bool time_was_chosen = sweep->options.window_ns || sweep->reps;
+    bool user_chose_the_time = sweep->options.window_ns || sweep->reps;
     if (sweep->options.window_ns == 0)
         sweep->options.window_ns = window_for(call->of);
-    for (int step = 2;; step *= 2) {
-        sweep->case_count = 0;
-        if (!add_curve(call, step, error))
+    if (user_chose_the_time)
+        return add_curve(call, plans[0].step, error);
+    for (size_t i = 0; i < COUNT_OF(plans); i++) {
+        sweep_free(sweep);
+        sweep->reps = plans[i].reps;
+        if (!add_curve(call, plans[i].step, error))
             return false;
-        if (time_was_chosen || step == 8 || sweep_expected_seconds(sweep) <= CURVE_SECONDS)
-            return true;
+        if (sweep_expected_seconds(sweep) <= CURVE_SECONDS)
+            break;
     }
+    return true;
 }
 
 /* Measures on real Go the two P counts that the advice turns on. */

@@ -75,16 +75,16 @@ static char *explain(const struct dgraph_finding *finding)
                          100 * finding->device_share);
     case DGRAPH_READERS:
         return xasprintf(
-            "No gain: the number of readers was the limit. Four times as many give %s.",
+            "No clear gain: the number of readers was the limit. Four times as many give %s.",
             ratio_words(finding->more_readers).text);
     case DGRAPH_CPUS_BUSY:
-        return xasprintf("No gain: the CPUs were the limit. At 128 Ps, %.2f of %g were busy.",
+        return xasprintf("No clear gain: the CPUs were the limit. At 128 Ps, %.2f of %g were busy.",
                          finding->cpus_used, finding->cpus_allowed);
     case DGRAPH_DEVICE:
-        return xasprintf("No gain: the device was the limit. At 128 Ps only %.2f of %g CPUs were "
-                         "busy, and four times the readers give %s.",
-                         finding->cpus_used, finding->cpus_allowed,
-                         ratio_words(finding->more_readers).text);
+        return xasprintf(
+            "No clear gain: the device was the limit. At 128 Ps only %.2f of %g CPUs were "
+            "busy, and four times the readers give %s.",
+            finding->cpus_used, finding->cpus_allowed, ratio_words(finding->more_readers).text);
     default:
         return xasprintf("A verdict needs %d good samples of each case.", MIN_REPS_FOR_VERDICT);
     }
