@@ -159,7 +159,8 @@ STUDY_REPORT(tuned)
     struct chart *chart = chart_new(CHART_BARS, "tuned", "adaptive against the best tuned policy");
     add_panel(chart, results, "At the default P count", "share of the best tuned case", of_best);
     add_panel(chart, results, "At 1024 Ps", "share of its own result at the default", at_1024);
-    chart_caption(chart, "A p99 is inverted, so that longer is better; its target is 83%%.");
+    chart_caption(chart,
+                  "A p99 is inverted, so a longer bar is always better. Its target is 83%%.");
     chart_machine(chart, results);
 
     report_section(report, "adaptive against the best tuned policy");
