@@ -93,12 +93,12 @@ exits 0 schedlab run pipeline --policy lanes --load linked.so --load pipeline.so
 sed 's/\.name = "lanes"/.name = "gmp"/' lanes.c >twin.c
 exits 0 compile -shared -fPIC twin.c -o twin.so
 exits 2 schedlab list --load twin.so
-says "'gmp'"
+says 'already a policy named'
 
 sed 's/\.name = "pipeline"/.name = "cpu"/' pipeline.c >twin.c
 exits 0 compile -shared -fPIC twin.c -o twin.so
 exits 2 schedlab list --load twin.so
-says "'cpu'"
+says 'already a workload named'
 
 cp -r "$prefix/include/schedlab" other
 sed -i 's/define SL_ABI_VERSION .*/define SL_ABI_VERSION 999/' other/settings.h
