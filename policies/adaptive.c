@@ -39,7 +39,7 @@ static struct local {
     _Alignas(2 * SL_CACHE_LINE) _Atomic bool slot_is_private;
     uint32_t wakes_seen;
 } ps[SL_MAX_PROCS];
-static struct sl_global_queue global;
+static struct sl_global_queue *global;
 static sl_g_slot *all_slots;
 static int64_t last_tick_ns;
 
@@ -54,7 +54,7 @@ static bool adaptive_init(const struct sl_settings *settings, struct sl_traits *
         sl_ring_init(&ps[p].waiting, all_slots + 2 * p * CAPACITY, CAPACITY);
         sl_ring_init(&ps[p].spawned.ring, all_slots + (2 * p + 1) * CAPACITY, CAPACITY);
     }
-    global = (struct sl_global_queue){0};
+    global = sl_global_queue();
     last_tick_ns = 0;
     sl_forecast_reset();
     return true;
@@ -68,13 +68,13 @@ static void adaptive_fini(void)
 static inline void put_waiting(struct local *local, struct sl_g *g)
 {
     if (!sl_ring_put(&local->waiting, g))
-        sl_global_overflow(&global, &local->waiting, g);
+        sl_global_overflow(global, &local->waiting, g);
 }
 
 static void adaptive_put(int p, struct sl_g *g, enum sl_put_reason why)
 {
     if (p == SL_NO_P) {
-        sl_global_put(&global, g);
+        sl_global_put(global, g);
         return;
     }
     struct local *local = &ps[p];
@@ -92,7 +92,7 @@ static void adaptive_put(int p, struct sl_g *g, enum sl_put_reason why)
 /* Global Gs line up behind the P's own, as if they had been put there. */
 static void admit_global(struct local *local)
 {
-    struct sl_g *g = sl_global_get_share(&global, &local->waiting);
+    struct sl_g *g = sl_global_get_share(global, &local->waiting);
     if (g)
         put_waiting(local, g);
 }
@@ -133,7 +133,7 @@ __attribute__((noinline)) static struct sl_pick take_with_chores(int p, uint32_t
     struct local *local = &ps[p];
     uint32_t waiting = sl_ring_length(&local->waiting);
     struct sl_g *g;
-    if (waiting == 0 && tick % 2 == 0 && (g = sl_global_get_share(&global, &local->waiting)))
+    if (waiting == 0 && tick % 2 == 0 && (g = sl_global_get_share(global, &local->waiting)))
         return (struct sl_pick){g, SL_FROM_GLOBAL};
     if (waiting < CAPACITY / 2 || chores_are_due(tick))
         admit_global(local);
@@ -150,7 +150,7 @@ static struct sl_pick adaptive_take(int p, uint32_t tick)
     struct sl_g *g = sl_slot_take(&ps[p].slot);
     if (g)
         return (struct sl_pick){g, SL_FROM_SLOT};
-    if (sl_global_length(&global) > 0 || chores_are_due(tick))
+    if (sl_global_length(global) > 0 || chores_are_due(tick))
         return take_with_chores(p, tick);
     return take_local(&ps[p], tick);
 }
@@ -158,7 +158,7 @@ static struct sl_pick adaptive_take(int p, uint32_t tick)
 static size_t adaptive_queued(int p)
 {
     if (p == SL_NO_P)
-        return sl_global_length(&global);
+        return sl_global_length(global);
     size_t in_slot = sl_slot_peek(&ps[p].slot) != NULL;
     return in_slot + sl_ring_length(&ps[p].waiting) + sl_deque_length(&ps[p].spawned);
 }
@@ -218,7 +218,7 @@ static struct sl_pick adaptive_take_on_loan(void)
         if (g || (g = sl_deque_take_oldest(&victim->spawned)))
             return (struct sl_pick){g, SL_FROM_STEAL};
     }
-    return (struct sl_pick){sl_global_get(&global), SL_FROM_GLOBAL};
+    return (struct sl_pick){sl_global_get(global), SL_FROM_GLOBAL};
 }
 
 /* A slot whose Gs change quickly is kept from thieves, who would only slow its owner. Once they
@@ -239,9 +239,9 @@ static bool adaptive_tick(int64_t now_ns)
 
 static void adaptive_release(int p)
 {
-    sl_global_take_over(&global, sl_slot_take(&ps[p].slot), &ps[p].waiting);
+    sl_global_take_over(global, sl_slot_take(&ps[p].slot), &ps[p].waiting);
     for (struct sl_g *g; (g = sl_deque_take_oldest(&ps[p].spawned));)
-        sl_global_put(&global, g);
+        sl_global_put(global, g);
 }
 
 static const struct sl_policy adaptive = {

@@ -1,13 +1,8 @@
-/* The global run queue: an unbounded list under the scheduler lock, first in, first out. */
+/* The global run queue: unbounded, under the scheduler lock, first in, first out. */
 #ifndef SCHEDLAB_GLOBAL_QUEUE_H
 #define SCHEDLAB_GLOBAL_QUEUE_H
 
 #include "ring.h"
-
-struct sl_global_queue {
-    _Alignas(2 * SL_CACHE_LINE) struct sl_g_list list;
-    _Atomic size_t length; /* written under the lock, and read without it */
-};
 
 static inline size_t sl_global_length(struct sl_global_queue *queue)
 {
@@ -18,16 +13,20 @@ static inline size_t sl_global_length(struct sl_global_queue *queue)
 
 static inline void sl_global_put_locked(struct sl_global_queue *queue, struct sl_g *g)
 {
-    sl_g_list_push(&queue->list, g);
-    atomic_store_explicit(&queue->length, sl_global_length(queue) + 1, memory_order_relaxed);
+    size_t length = sl_global_length(queue);
+    if (length == queue->room)
+        sl_global_queue_grow(queue);
+    queue->slots[(queue->head + length) & (queue->room - 1)] = g;
+    atomic_store_explicit(&queue->length, length + 1, memory_order_relaxed);
 }
 
 static inline struct sl_g *sl_global_get_locked(struct sl_global_queue *queue)
 {
-    struct sl_g *g = sl_g_list_pop(&queue->list);
-    if (g)
-        atomic_store_explicit(&queue->length, sl_global_length(queue) - 1, memory_order_relaxed);
-    return g;
+    size_t length = sl_global_length(queue);
+    if (length == 0)
+        return NULL;
+    atomic_store_explicit(&queue->length, length - 1, memory_order_relaxed);
+    return queue->slots[queue->head++ & (queue->room - 1)];
 }
 
 /* ---- These take the lock themselves, once ---- */

@@ -6,30 +6,30 @@
  * many Ms run at once. Nothing preempts, so one busy G can keep its slot for ever. */
 #include "global_queue.h"
 
-static struct sl_global_queue queue;
+static struct sl_global_queue *queue;
 
 static bool gm_init(const struct sl_settings *settings, struct sl_traits *traits)
 {
     (void)settings, (void)traits;
-    queue = (struct sl_global_queue){0};
+    queue = sl_global_queue();
     return true;
 }
 
 static void gm_put(int p, struct sl_g *g, enum sl_put_reason why)
 {
     (void)p, (void)why;
-    sl_global_put_locked(&queue, g);
+    sl_global_put_locked(queue, g);
 }
 
 static struct sl_pick gm_take(int p, uint32_t tick)
 {
     (void)p, (void)tick;
-    return (struct sl_pick){sl_global_get_locked(&queue), SL_FROM_GLOBAL};
+    return (struct sl_pick){sl_global_get_locked(queue), SL_FROM_GLOBAL};
 }
 
 static size_t gm_queued(int p)
 {
-    return p == SL_NO_P ? sl_global_length(&queue) : 0;
+    return p == SL_NO_P ? sl_global_length(queue) : 0;
 }
 
 static const struct sl_policy gm = {

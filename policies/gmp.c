@@ -22,7 +22,7 @@ const struct sl_setting sl_gmp_settings[] = {
 static struct {
     _Alignas(2 * SL_CACHE_LINE) struct sl_ring ring;
 } ps[SL_MAX_PROCS];
-static struct sl_global_queue global;
+static struct sl_global_queue *global;
 static sl_g_slot *all_slots;
 static uint32_t global_check, most_stolen;
 
@@ -35,7 +35,7 @@ bool sl_gmp_init(const struct sl_settings *settings, struct sl_traits *traits)
         return false;
     for (size_t p = 0; p < SL_MAX_PROCS; p++)
         sl_ring_init(&ps[p].ring, all_slots + p * slots, capacity);
-    global = (struct sl_global_queue){0};
+    global = sl_global_queue();
     global_check = (uint32_t)sl_setting(settings, "global_check");
     most_stolen = sl_setting(settings, "steal") == STEAL_ONE ? 1 : capacity;
     traits->no_stealing = sl_setting(settings, "steal") == STEAL_NONE;
@@ -51,15 +51,15 @@ void sl_gmp_put(int p, struct sl_g *g, enum sl_put_reason why)
 {
     bool had_its_turn = why == SL_PUT_YIELDED || why == SL_PUT_PREEMPTED;
     if (p == SL_NO_P || had_its_turn)
-        sl_global_put(&global, g);
+        sl_global_put(global, g);
     else if (!sl_ring_put(&ps[p].ring, g))
-        sl_global_overflow(&global, &ps[p].ring, g);
+        sl_global_overflow(global, &ps[p].ring, g);
 }
 
 /* Without this, Gs that keep a ring full would starve the global queue. */
 struct sl_g *sl_gmp_check_global(uint32_t tick)
 {
-    return global_check && tick % global_check == 0 ? sl_global_get(&global) : NULL;
+    return global_check && tick % global_check == 0 ? sl_global_get(global) : NULL;
 }
 
 struct sl_pick sl_gmp_take_queued(int p)
@@ -67,7 +67,7 @@ struct sl_pick sl_gmp_take_queued(int p)
     struct sl_g *g = sl_ring_get(&ps[p].ring);
     if (g)
         return (struct sl_pick){g, SL_FROM_LOCAL};
-    return (struct sl_pick){sl_global_get_share(&global, &ps[p].ring), SL_FROM_GLOBAL};
+    return (struct sl_pick){sl_global_get_share(global, &ps[p].ring), SL_FROM_GLOBAL};
 }
 
 static struct sl_pick gmp_take(int p, uint32_t tick)
@@ -78,7 +78,7 @@ static struct sl_pick gmp_take(int p, uint32_t tick)
 
 size_t sl_gmp_queued(int p)
 {
-    return p == SL_NO_P ? sl_global_length(&global) : sl_ring_length(&ps[p].ring);
+    return p == SL_NO_P ? sl_global_length(global) : sl_ring_length(&ps[p].ring);
 }
 
 struct sl_g *sl_gmp_steal(int thief, int victim, bool last_pass)
@@ -89,7 +89,7 @@ struct sl_g *sl_gmp_steal(int thief, int victim, bool last_pass)
 
 void sl_gmp_release_behind(int p, struct sl_g *first)
 {
-    sl_global_take_over(&global, first, &ps[p].ring);
+    sl_global_take_over(global, first, &ps[p].ring);
 }
 
 static void gmp_release(int p)

@@ -131,6 +131,23 @@ static inline struct sl_g *sl_g_list_pop(struct sl_g_list *list)
 void sl_scheduler_lock(void);
 void sl_scheduler_unlock(void);
 
+/* An array that grows, where Go has a linked list: taking a batch then chases no pointers through
+ * other cores' caches while the lock is held. policies/global_queue.h has its operations. */
+struct sl_global_queue {
+    struct sl_g **slots;
+    size_t room, head;     /* `room` is 0 or a power of two */
+    _Atomic size_t length; /* written under the scheduler lock, and read without it */
+};
+
+/* A queue for the policy to use, empty at the start of each run. It shares a cache line with the
+ * scheduler lock, as Go's does, so that a contended put moves one line between cores and not two.
+ */
+struct sl_global_queue *sl_global_queue(void);
+void sl_global_queue_grow(struct sl_global_queue *queue); /* under the scheduler lock */
+
+/* Starts fetching the stack of a G that the caller holds and will soon run. */
+void sl_g_prefetch(struct sl_g *g);
+
 void sl_count(enum sl_counter counter); /* adds one, on the caller's P */
 bool sl_p_is_running(int p);            /* as opposed to idle or in a blocking call */
 

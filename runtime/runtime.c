@@ -5,6 +5,7 @@
 
 #include <sched.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { DEFAULT_FREE_G_BATCH = 32 /* as in Go */ };
 #define PS_BYTES (SL_MAX_PS * sizeof(struct p))
@@ -126,6 +127,7 @@ void sl_wait(void)
         alloc_cache_destroy(p->alloc_cache);
         free(p->timers);
     }
+    free(sched.global_queue.slots);
     free(run.ps);
     run.ps = NULL;
     if (run.policy.fini)

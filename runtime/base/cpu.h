@@ -36,6 +36,16 @@ static inline void full_fence(void)
     atomic_thread_fence(memory_order_seq_cst);
 }
 
+/* Asks for a cache line in a state that allows writing. Any address will do. */
+static inline void prefetch_to_write(const void *address)
+{
+#if defined(__x86_64__)
+    __asm__("prefetchw (%0)" : : "r"(address)); /* compilers emit this only for a named CPU */
+#else
+    __builtin_prefetch(address, 1);
+#endif
+}
+
 static inline void cpu_pause(int times)
 {
     for (int i = 0; i < times; i++) {

@@ -1,22 +1,30 @@
 /* Batches between a P's free list and the global one. */
 #include "base/free_list.h"
 
-static void move_batch(struct shared_free_list *shared, struct free_list *from,
-                       struct free_list *to, unsigned count)
+struct free_list free_batch_take(struct shared_free_list *shared)
 {
     lock_acquire(&shared->lock, RANK_MEMORY);
-    for (; count > 0 && from->first; count--)
-        free_list_push(to, free_list_pop(from));
+    struct free_link *first = shared->batches;
+    if (first)
+        shared->batches = first->next_batch;
+    lock_release(&shared->lock, RANK_MEMORY);
+    return (struct free_list){first, first ? first->batch_length : 0};
+}
+
+void free_batch_give(struct shared_free_list *shared, struct free_list batch)
+{
+    if (!batch.first)
+        return;
+    batch.first->batch_length = batch.length;
+    lock_acquire(&shared->lock, RANK_MEMORY);
+    batch.first->next_batch = shared->batches;
+    shared->batches = batch.first;
     lock_release(&shared->lock, RANK_MEMORY);
 }
 
-void free_list_refill(struct free_list *local, struct shared_free_list *shared, unsigned count)
+void free_list_give_up(struct local_free_list *local, struct shared_free_list *shared)
 {
-    move_batch(shared, &shared->list, local, count);
-}
-
-void free_list_spill(struct free_list *local, struct shared_free_list *shared, unsigned count)
-{
-    if (local->first)
-        move_batch(shared, local, &shared->list, count);
+    free_batch_give(shared, local->full);
+    free_batch_give(shared, local->current);
+    *local = (struct local_free_list){0};
 }

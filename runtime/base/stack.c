@@ -18,11 +18,11 @@ enum {
      * of a million stacks. */
     DEFAULT_GUARD_BUDGET = 16384,
     GAP_STEP = 192, /* three cache lines */
-    GAP_COUNT = 11, /* the largest gap leaves a parked G's frames half of a 4 KiB page */
-    HEADER_BYTES = 64,
+    GAP_COUNT = 10, /* the largest gap leaves a parked G's frames half of a 4 KiB page */
+    HEADER_BYTES = 2 * SL_CACHE_LINE,
     CANARY_BYTES = STACK_CANARY_WORDS * sizeof(uint64_t),
 };
-_Static_assert(sizeof(struct stack) <= HEADER_BYTES, "the header must fit its cache line");
+_Static_assert(sizeof(struct stack) <= HEADER_BYTES, "the header must fit");
 
 struct slab {
     struct slab *next;
@@ -79,7 +79,7 @@ void stacks_init(size_t size, const struct sl_config *config, struct sl_stats *s
         .entry = entry,
     };
     pool.light_guards = !config->old_kernel_guards && kernel_has_light_guards();
-    free_stacks.list = (struct free_list){0};
+    free_stacks.batches = NULL;
 }
 
 static bool install_guard(char *page)

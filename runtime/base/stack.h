@@ -20,7 +20,7 @@
 enum { STACK_CANARY_WORDS = 8, STACK_BATCH = 32 };
 
 struct stack {
-    void *next_free;
+    struct free_link free;
     const uint64_t *canary; /* NULL if the guard page is real */
     struct context context;
     const char *slab_low; /* a real guard page is always there */
@@ -37,13 +37,13 @@ struct stack *stack_create(void);
 bool stack_canary_is_whole(const struct stack *stack);
 _Noreturn void stack_report_overflow(uint64_t g_id);
 
-static inline struct stack *stack_take(struct free_list *local)
+static inline struct stack *stack_take(struct local_free_list *local)
 {
-    struct stack *stack = free_list_take(local, &free_stacks, STACK_BATCH);
+    struct stack *stack = free_list_take(local, &free_stacks);
     return likely(stack) ? stack : stack_create();
 }
 
-static inline void stack_give(struct free_list *local, struct stack *stack)
+static inline void stack_give(struct local_free_list *local, struct stack *stack)
 {
     free_list_give(local, &free_stacks, stack, STACK_BATCH);
 }

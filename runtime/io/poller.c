@@ -13,6 +13,7 @@
 #include <errno.h>
 #include <poll.h>
 #include <sys/eventfd.h>
+#include <string.h>
 #include <unistd.h>
 
 enum { INTERRUPT, SOCKETS, FIRST_RING };

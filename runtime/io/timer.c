@@ -6,6 +6,7 @@
 #include "sched/scheduler.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { HEAP_ARITY = 4, FIRST_ROOM = 64 };
 

@@ -9,6 +9,7 @@
 #include <errno.h>
 #include <liburing.h>
 #include <limits.h>
+#include <string.h>
 #include <unistd.h>
 
 /* Each request is submitted at once. The kernel keeps completions that do not fit. */

@@ -4,6 +4,7 @@
 #include "sched/scheduler.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static void *or_die(void *memory, size_t size)
 {

@@ -37,12 +37,9 @@ static struct sl_g *grow(struct free_list *list)
 
 static struct sl_g *take_without_p(void)
 {
-    struct free_list spare = {0};
-    struct sl_g *g = free_list_take(&spare, &free_gs, 1);
-    if (!g) {
-        g = grow(&spare);
-        free_list_spill(&spare, &free_gs, spare.length);
-    }
+    struct free_list batch = free_batch_take(&free_gs);
+    struct sl_g *g = batch.first ? free_list_pop(&batch) : grow(&batch);
+    free_batch_give(&free_gs, batch);
     return g;
 }
 
@@ -50,8 +47,8 @@ static inline struct sl_g *take_near(struct p *p)
 {
     if (unlikely(!p))
         return take_without_p();
-    struct sl_g *g = free_list_take(&p->free_gs, &free_gs, run.traits.free_g_batch);
-    return likely(g) ? g : grow(&p->free_gs);
+    struct sl_g *g = free_list_take(&p->free_gs, &free_gs);
+    return likely(g) ? g : grow(&p->free_gs.current);
 }
 
 static inline uint64_t new_id(struct p *p)
@@ -114,8 +111,8 @@ void g_free_globally(struct m *m, struct sl_g *g)
 
 void p_give_up_free_lists(struct p *p)
 {
-    free_list_spill(&p->free_gs, &free_gs, p->free_gs.length);
-    free_list_spill(&p->free_stacks, &free_stacks, p->free_stacks.length);
+    free_list_give_up(&p->free_gs, &free_gs);
+    free_list_give_up(&p->free_stacks, &free_stacks);
 }
 
 void gs_fini(void)
@@ -124,7 +121,7 @@ void gs_fini(void)
         next = slab->next;
         free(slab);
     }
-    free_gs.list = (struct free_list){0};
+    free_gs.batches = NULL;
     atomic_store(&last_id, 0);
 }
 

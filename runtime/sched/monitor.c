@@ -8,6 +8,8 @@
 #include "observe/trace.h"
 #include "sched/scheduler.h"
 
+#include <string.h>
+
 /* All as in Go. The kernel's timer slack, 50 us by default, comes on top of each sleep. */
 #define MIN_SLEEP_NS (20 * SL_US)
 #define MAX_SLEEP_NS (10 * SL_MS)

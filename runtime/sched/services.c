@@ -1,6 +1,13 @@
 /* What policy.h offers to policies. */
 #include "sched/scheduler.h"
 
+#include <stdlib.h>
+
+enum {
+    FIRST_QUEUE_ROOM = 256,
+    HOT_STACK_LINES = 5, /* the header, and the frames of a G that stopped near its entry */
+};
+
 void (*sl_race_hook)(void);
 
 void sl_scheduler_lock(void)
@@ -11,6 +18,33 @@ void sl_scheduler_lock(void)
 void sl_scheduler_unlock(void)
 {
     sched_unlock();
+}
+
+struct sl_global_queue *sl_global_queue(void)
+{
+    return &sched.global_queue;
+}
+
+void sl_global_queue_grow(struct sl_global_queue *queue)
+{
+    rank_assert_held(RANK_SCHEDULER);
+    size_t room = queue->room ? 2 * queue->room : FIRST_QUEUE_ROOM;
+    struct sl_g **slots = alloc_zeroed_or_die(SL_CACHE_LINE, room * sizeof(struct sl_g *));
+    for (size_t i = 0; i < queue->room; i++)
+        slots[i] = queue->slots[(queue->head + i) & (queue->room - 1)];
+    free(queue->slots);
+    queue->slots = slots;
+    queue->room = room;
+    queue->head = 0;
+}
+
+void sl_g_prefetch(struct sl_g *g)
+{
+    const struct m *m = current_m();
+    if (!g->stack || !m || g->last_m == m->id)
+        return;
+    for (int line = 0; line < HOT_STACK_LINES; line++)
+        prefetch_to_write((char *)g->stack - (ptrdiff_t)line * SL_CACHE_LINE);
 }
 
 void sl_count(enum sl_counter counter)

@@ -29,6 +29,7 @@ struct sl_g {
     _Atomic uint8_t state; /* only checked, never synchronised on */
     bool delivered;        /* whether its wait ended with a value, as opposed to a close */
 };
+_Static_assert(sizeof(struct free_link) <= offsetof(struct sl_g, task), "a dead G keeps its state");
 _Static_assert(sizeof(struct sl_g) == SL_CACHE_LINE, "a G is one cache line");
 
 /*     STOPPED <-> IDLE <-> RUNNING <-> IN_CALL -> IDLE (retaken) or STOPPED
@@ -53,7 +54,7 @@ struct p {
     struct sl_counters *counters;
 
     /* The holder's alone. */
-    struct free_list free_gs, free_stacks;
+    struct local_free_list free_gs, free_stacks;
     uint64_t next_g_id, end_g_id;
     int alloc_cache; /* mallocx flags; 0 until first used */
 
@@ -122,9 +123,10 @@ struct run {
 struct sched {
     _Alignas(2 * SL_CACHE_LINE) struct futex_lock lock;
     /* Under `lock`. */
+    struct sl_global_queue global_queue; /* the policy's */
+    struct free_list free_gs;            /* free_g=global */
     struct m *idle_ms, *all_ms;
     int m_count, idle_m_count, polling_m_count, max_threads;
-    struct free_list free_gs; /* free_g=global */
     bool main_returned, exiting;
 
     _Alignas(2 * SL_CACHE_LINE) _Atomic int spinning; /* Ms searching for work */
@@ -136,6 +138,9 @@ struct sched {
     _Atomic int io_waiters, sleepers;              /* each G counts itself until it runs again */
     struct p_mask idle_mask, timer_mask;
 };
+
+_Static_assert(offsetof(struct sched, idle_ms) <= SL_CACHE_LINE,
+               "what the lock guards most often shares its cache line");
 
 extern struct run run;
 extern struct sched sched;
