@@ -24,7 +24,7 @@ enum {
 
 enum axis_flags {
     AXIS_LOG = 1,      /* otherwise linear, from 0 */
-    AXIS_AUTO_LOG = 2, /* logarithmic if the values span more than a factor of 30 */
+    AXIS_AUTO_LOG = 2, /* logarithmic if a panel's medians span more than a factor of 30 */
     AXIS_NS = 4,       /* the values are nanoseconds: ticks read 10 us, 1 ms */
     AXIS_BYTES = 8,    /* ticks read 10 kB, 1 MB */
     AXIS_SHARE = 16,   /* 1 reads 100% */

@@ -8,7 +8,7 @@
 #include <math.h>
 #include <string.h>
 
-#define AUTO_LOG_SPAN 30.0
+
 #define HEADROOM 0.06    /* of the range, so that no marker sits on an edge */
 #define PROCS_MARGIN 1.3 /* likewise, as a factor */
 #define SMALLEST 1e-30   /* an axis ends at these two, whatever a damaged file claims */
@@ -76,9 +76,7 @@ static void make_logarithmic(struct axis *axis, struct extent extent)
 struct axis axis_for_values(struct extent extent, enum axis_flags flags)
 {
     struct axis axis = {.flags = flags};
-    bool is_wide = extent.least > 0 && extent.most > AUTO_LOG_SPAN * extent.least;
-    axis.is_log = isfinite(extent.least_positive) &&
-                  ((flags & AXIS_LOG) || ((flags & AXIS_AUTO_LOG) && is_wide));
+    axis.is_log = (flags & AXIS_LOG) && isfinite(extent.least_positive);
     if (axis.is_log)
         make_logarithmic(&axis, extent);
     else

@@ -12,6 +12,7 @@
 #define HEADING_ROWS 1.15
 #define GAP_ROWS 0.45
 
+#define AUTO_LOG_SPAN 30.0 /* see AXIS_AUTO_LOG */
 #define ROOM_FOR_LABEL 1.06 /* above a level, as a factor */
 
 /* gnuplot has no empty array, so each gets a spare place. */
@@ -83,10 +84,12 @@ static void write_keys(const struct chart *chart, FILE *out)
 static struct axis value_axis(const struct chart_panel *panel, bool is_bars)
 {
     struct extent extent = NO_EXTENT;
-    for (size_t s = 0; s < panel->count; s++) {
+struct extent medians = NO_EXTENT;
+for (size_t s = 0; s < panel->count; s++) {
         for (size_t i = 0; i < panel->series[s].count; i++) {
             struct estimate value = panel->series[s].items[i].value;
-            extent_add(&extent, value.median);
+            extent_add(&medians, value.median);
+extent_add(&extent, value.median);
             extent_add(&extent, value.high);
             if (value.low != 0)
                 extent_add(&extent, value.low);
@@ -97,11 +100,13 @@ static struct axis value_axis(const struct chart_panel *panel, bool is_bars)
         if (!is_bars)
             extent_add(&extent, panel->levels.at[i].at * ROOM_FOR_LABEL);
     }
-    if (is_bars && (panel->flags & AXIS_RATIO))
+    enum axis_flags flags = panel->flags;
+if ((flags & AXIS_AUTO_LOG) && medians.least > 0 && medians.most > AUTO_LOG_SPAN * medians.least) flags |= AXIS_LOG;
+if (is_bars && (flags & AXIS_RATIO))
         extent_add(&extent, 1);
-    else if (is_bars && (panel->flags & AXIS_LOG))
+    else if (is_bars && (flags & AXIS_LOG))
         extent_add(&extent, extent.least_positive / 2); /* so that the shortest bar shows */
-    return axis_for_values(extent, panel->flags);
+    return axis_for_values(extent, flags);
 }
 
 static double within(const struct axis *axis, double value)

@@ -54,7 +54,7 @@ struct words procs_words(const struct survey *survey, int procs);
 /* The share of the reads of `from_memory` that did not reach the device. */
 struct words memory_share_words(const struct workload_view *workload);
 
-/* Says in the caption which policies ran more Gs at once than P, at one P count or (0) at any. */
+/* Says in the caption which policies went beyond their P count, at one P count or (0) at any. */
 void caption_lending(struct chart *chart, const struct survey *survey, int procs);
 
 bool load_claims(const char *folder, json_t **claims, struct sl_error *error);
