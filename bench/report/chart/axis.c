@@ -8,7 +8,6 @@
 #include <math.h>
 #include <string.h>
 
-
 #define HEADROOM 0.06    /* of the range, so that no marker sits on an edge */
 #define PROCS_MARGIN 1.3 /* likewise, as a factor */
 #define SMALLEST 1e-30   /* an axis ends at these two, whatever a damaged file claims */

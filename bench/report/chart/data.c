@@ -12,7 +12,7 @@
 #define HEADING_ROWS 1.15
 #define GAP_ROWS 0.45
 
-#define AUTO_LOG_SPAN 30.0 /* see AXIS_AUTO_LOG */
+#define AUTO_LOG_SPAN 30.0  /* see AXIS_AUTO_LOG */
 #define ROOM_FOR_LABEL 1.06 /* above a level, as a factor */
 
 /* gnuplot has no empty array, so each gets a spare place. */
@@ -84,12 +84,12 @@ static void write_keys(const struct chart *chart, FILE *out)
 static struct axis value_axis(const struct chart_panel *panel, bool is_bars)
 {
     struct extent extent = NO_EXTENT;
-struct extent medians = NO_EXTENT;
-for (size_t s = 0; s < panel->count; s++) {
+    struct extent medians = NO_EXTENT;
+    for (size_t s = 0; s < panel->count; s++) {
         for (size_t i = 0; i < panel->series[s].count; i++) {
             struct estimate value = panel->series[s].items[i].value;
             extent_add(&medians, value.median);
-extent_add(&extent, value.median);
+            extent_add(&extent, value.median);
             extent_add(&extent, value.high);
             if (value.low != 0)
                 extent_add(&extent, value.low);
@@ -101,8 +101,10 @@ extent_add(&extent, value.median);
             extent_add(&extent, panel->levels.at[i].at * ROOM_FOR_LABEL);
     }
     enum axis_flags flags = panel->flags;
-if ((flags & AXIS_AUTO_LOG) && medians.least > 0 && medians.most > AUTO_LOG_SPAN * medians.least) flags |= AXIS_LOG;
-if (is_bars && (flags & AXIS_RATIO))
+    if ((flags & AXIS_AUTO_LOG) && medians.least > 0 &&
+        medians.most > AUTO_LOG_SPAN * medians.least)
+        flags |= AXIS_LOG;
+    if (is_bars && (flags & AXIS_RATIO))
         extent_add(&extent, 1);
     else if (is_bars && (flags & AXIS_LOG))
         extent_add(&extent, extent.least_positive / 2); /* so that the shortest bar shows */

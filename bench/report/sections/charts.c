@@ -33,7 +33,7 @@ static void chart_workload(struct chart *chart, const struct workload_view *work
 
 static double peak_of(const struct cell *cell, const char *field)
 {
-double peak = NAN;
+    double peak = NAN;
     for (size_t i = 0; i < cell->count; i++)
         peak = fmax(peak, cell_sample_value(cell, i, field));
     return peak;
@@ -44,7 +44,8 @@ static const struct cell *lending_cell(struct curve curve, int procs)
 {
     const struct cell *found = NULL;
     for (const struct cell *cell = curve.cells; cell < curve.cells + curve.count; cell++) {
-        bool lent = (procs == 0 || cell->procs == procs) && fmax(peak_of(cell, "running.peak"), peak_of(cell, "peak_procs")) > cell->procs;
+        bool lent = (procs == 0 || cell->procs == procs) &&
+                    fmax(peak_of(cell, "running.peak"), peak_of(cell, "peak_procs")) > cell->procs;
         if (lent && (!found || cell->procs == cell->results->default_procs))
             found = cell;
     }
@@ -64,8 +65,8 @@ void caption_lending(struct chart *chart, const struct survey *survey, int procs
         }
         AUTO_FREE char *names = draft_close(&list);
         if (*names)
-            chart_caption(chart, "%s lent Ps, to run more Gs at once than P, on %s.", results->policies.at[p],
-                          names);
+            chart_caption(chart, "%s lent Ps, to run more Gs at once than P, on %s.",
+                          results->policies.at[p], names);
     }
 }
 
@@ -89,8 +90,13 @@ static void note_what_differs(struct chart *chart, const struct workload_view *w
     for (size_t i = 0; i < workload->curve_count && i < MAX_CHARTED_CURVES; i++) {
         const struct cell *first = workload->curves[i].cells;
         const struct cell *lent = lending_cell(workload->curves[i], 0);
-if (lent) chart_subtitle(chart, "%s lent Ps, to run more Gs at once than P: at P=%d, up to %s Ps, with %s Gs running on average and %s at the peak.",
- lent->policy, lent->procs, count_words(peak_of(lent, "peak_procs")).text, count_words(cell_estimate(lent, "running.mean").median).text, count_words(peak_of(lent, "running.peak")).text);
+        if (lent)
+            chart_subtitle(chart,
+                           "%s lent Ps, to run more Gs at once than P: at P=%d, up to %s Ps, with "
+                           "%s Gs running on average and %s at the peak.",
+                           lent->policy, lent->procs, count_words(peak_of(lent, "peak_procs")).text,
+                           count_words(cell_estimate(lent, "running.mean").median).text,
+                           count_words(peak_of(lent, "running.peak")).text);
         if (cell_text(first, "version"))
             chart_caption(chart, "%s is %.40s.", first->policy, cell_text(first, "version"));
         if (first->with[CELL_SKIPPED] == first->count)

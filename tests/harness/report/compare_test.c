@@ -29,7 +29,8 @@ START_TEST(only_a_change_above_the_noise_floor_is_significant)
     ck_assert_str_eq(json_string_value(key_of(list, 3, "verdict")), "worse");
     for (size_t i = 0; i < 4; i++)
         ck_assert(json_is_true(key_of(list, i, "significant")) == (i == 0 || i == 3));
-    assert_contains(SCHEDLAB("compare", "a", "b").out, "2 of 4 cases changed. The noise floor is 10%.");
+    assert_contains(SCHEDLAB("compare", "a", "b").out,
+                    "2 of 4 cases changed. The noise floor is 10%.");
 }
 END_TEST
 
@@ -85,7 +86,8 @@ END_TEST
 SUITE(compare)
 {
     tcase_add_test(tests, only_a_change_above_the_noise_floor_is_significant);
-    tcase_add_loop_test(tests, one_change_among_many_needs_the_repetitions_that_the_warning_gives, 6, 8);
+    tcase_add_loop_test(tests, one_change_among_many_needs_the_repetitions_that_the_warning_gives,
+                        6, 8);
     tcase_add_test(tests, a_higher_p99_is_worse);
     tcase_add_test(tests, differing_machines_settings_and_cases_are_warned_of);
     tcase_add_test(tests, folders_with_nothing_in_common_are_refused);

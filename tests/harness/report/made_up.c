@@ -14,11 +14,10 @@ void make_up(const char *folder, struct made_up samples)
     FILE *out = fopen(path, "a");
     for (int rep = 0; rep < (samples.reps ? samples.reps : 6); rep++) {
         double throughput = samples.throughput * (1 + rep / 1000.0);
-        json_t *record =
-            json_pack("{ss ss si si ss sf sf sf sf}", "workload", samples.workload, "policy",
-                      samples.policy, "procs", samples.procs, "rep", rep, "status",
-                      throughput > 0 ? "ok" : "starved", "ops", throughput, "seconds", 1.0,
-                      "ops_per_second", throughput, "cpu_seconds", 1.0);
+        json_t *record = json_pack(
+            "{ss ss si si ss sf sf sf sf}", "workload", samples.workload, "policy", samples.policy,
+            "procs", samples.procs, "rep", rep, "status", throughput > 0 ? "ok" : "starved", "ops",
+            throughput, "seconds", 1.0, "ops_per_second", throughput, "cpu_seconds", 1.0);
         if (samples.more)
             json_object_update(record, parsed_json(samples.more));
         json_dumpf(record, out, 0);
@@ -31,8 +30,7 @@ void make_up(const char *folder, struct made_up samples)
 void make_up_run(const char *folder, const char *machine_keys)
 {
     AUTO_FREE char *name = path_join(folder, "run.json");
-    AUTO_FREE char *text =
-        xasprintf("{\"format\": 1, \"machine\": {\"cpus\": 2%s}}", machine_keys);
+    AUTO_FREE char *text = xasprintf("{\"format\": 1, \"machine\": {\"cpus\": 2%s}}", machine_keys);
     scratch_write(name, text);
 }
 

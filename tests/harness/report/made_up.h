@@ -12,7 +12,8 @@ struct made_up {
     int reps;          /* 0 is six */
 };
 
-/* Appends the case's samples to FOLDER/samples.jsonl: MAKE_UP("a", "cpu", "gm", 2, .throughput = 9) */
+/* Appends the case's samples to FOLDER/samples.jsonl: MAKE_UP("a", "cpu", "gm", 2, .throughput = 9)
+ */
 #define MAKE_UP(folder, ...) make_up(folder, (struct made_up){__VA_ARGS__})
 void make_up(const char *folder, struct made_up samples);
 

@@ -3,7 +3,6 @@
 #include "util/alloc.h"
 #include "util/files.h"
 
-
 static const char *report_of(const char *folder)
 {
     struct program_result result = SCHEDLAB("report", folder);
@@ -15,7 +14,8 @@ static const char *report_of(const char *folder)
 /* For tests that look at no chart. */
 static const char *report_without_gnuplot(const char *folder)
 {
-    struct program_result result = RUN_PROGRAM("env", "PATH=/none", schedlab_path(), "report", folder);
+    struct program_result result =
+        RUN_PROGRAM("env", "PATH=/none", schedlab_path(), "report", folder);
     assert_status(result, 0);
     return unwrapped(result.out);
 }
@@ -90,8 +90,10 @@ START_TEST(chart_says_what_a_reader_must_know)
 {
     make_up_run("a", "");
     MAKE_UP("a", "randread", "gmp", 2, 100, .more = "{\"metrics\": {\"device_share\": 0.25}}");
-    MAKE_UP("a", "randread", "gmp", 4, .more = "{\"status\": \"failed\", \"message\": \"it broke\"}");
-    MAKE_UP("a", "randread", "adaptive", 2, 200, .more = "{\"running\": {\"mean\": 3, \"peak\": 9}}");
+    MAKE_UP("a", "randread", "gmp", 4,
+            .more = "{\"status\": \"failed\", \"message\": \"it broke\"}");
+    MAKE_UP("a", "randread", "adaptive", 2, 200,
+            .more = "{\"running\": {\"mean\": 3, \"peak\": 9}}");
     MAKE_UP("a", "randread", "fio", 2, .throughput = 5000);
     const char *text = report_of("a");
     assert_contains(text, "came from memory, not from the device: 75%");
@@ -107,7 +109,8 @@ END_TEST
 START_TEST(doubts_are_warned_of)
 {
     make_up_run("a", ", \"busy\": 0.6");
-    MAKE_UP("a", "skynet", "gm", 2, 100, "{\"throttled_seconds\": 0.5, \"max_rss_bytes\": 1048576}", 3);
+    MAKE_UP("a", "skynet", "gm", 2, 100, "{\"throttled_seconds\": 0.5, \"max_rss_bytes\": 1048576}",
+            3);
     FILE *log = fopen(scratch_path("a/samples.jsonl"), "a");
     fputs("{\"workload\": \"sky", log);
     fclose(log);
@@ -125,7 +128,8 @@ START_TEST(names_stay_text)
 {
     static const char name[] = "=1+'\"`touch ran`\n<script>&amp;\033[2J\\1 é/../x";
     MAKE_UP("|touch ran", name, name, 1, .throughput = 100);
-    MAKE_UP("|touch ran", name, "@b%s", 1, .more = "{\"status\": \"failed\", \"message\": \"=<script>\"}");
+    MAKE_UP("|touch ran", name, "@b%s", 1,
+            .more = "{\"status\": \"failed\", \"message\": \"=<script>\"}");
     assert_lacks(report_of("|touch ran"), "\033");
     ck_assert(!path_exists(scratch_path("ran")) && !path_exists(scratch_path("|touch ran/ran")));
     assert_lacks(written("|touch ran/report.html"), "<script");
@@ -154,7 +158,8 @@ START_TEST(claims_alone_make_a_page_that_holds_no_outside_file)
     scratch_write("secret.svg", "secret");
     scratch_write("a/one/chart.svg", "<svg/>");
     scratch_write("a/claims.json",
-                  "[{\"id\": \"one\", \"verdict\": \"holds\", \"evidence\": \"3 < 4\", \"chart\": \"one/chart.svg\"},"
+                  "[{\"id\": \"one\", \"verdict\": \"holds\", \"evidence\": \"3 < 4\", \"chart\": "
+                  "\"one/chart.svg\"},"
                   "{\"id\": \"two\", \"verdict\": \"fails\", \"chart\": \"../secret.svg\"}]");
     assert_contains(report_of("a"), "2 tried. Holds: 1. Fails: 1.");
     const char *page = written("a/report.html");
@@ -180,10 +185,8 @@ START_TEST(wrong_calls_are_refused)
     scratch_write("empty/other", "");
     scratch_write("damaged/samples.jsonl", "\n{]\n");
     static const char *const calls[][2] = {
-        {"absent", "No such file"},
-        {"empty", "not a results folder"},
-        {"empty/other", "is a file"},
-        {"damaged", "damaged/samples.jsonl, line 2: damaged JSON"},
+        {"absent", "No such file"},      {"empty", "not a results folder"},
+        {"empty/other", "is a file"},    {"damaged", "damaged/samples.jsonl, line 2: damaged JSON"},
         {NULL, "name a results folder"},
     };
     for (size_t i = 0; i < COUNT_OF(calls); i++) {

@@ -36,7 +36,8 @@ START_TEST(format_1_opens_whole)
     ck_assert_int_eq(results->default_procs, 1);
     ck_assert_double_gt(results->noise_floor, 1);
     const struct cell *cell = results_cell(results, "blocking", "gmp", 128);
-    ck_assert_double_eq_tol(cell_estimate(cell, FIELD_THROUGHPUT).median, FORMAT_1_THROUGHPUT, 1e-6);
+    ck_assert_double_eq_tol(cell_estimate(cell, FIELD_THROUGHPUT).median, FORMAT_1_THROUGHPUT,
+                            1e-6);
     ck_assert_double_eq_tol(cell_estimate(cell, "counters.context_switches/ops").median,
                             FORMAT_1_SWITCHES_PER_OP, 1e-9);
     ck_assert_uint_eq(cell_estimate(cell, FIELD_P99).count, 0);
@@ -54,7 +55,8 @@ static const char *const same_two_samples[] = {
     "\xef\xbb\xbf" OK(0, 10) "\n\n  " OK(1, 30) " \n",
     OK(1, 30) "\n" OK(0, 10),
     OK(0, 10) "\n" OK(1, 30) "\n" OK(1, 99) "\n",
-    OK(0, 10) "\n" OK(1, 30) "\n" CASE "\"rep\": 2, \"status\": \"failed\", \"ops_per_second\": 9}\n",
+    OK(0, 10) "\n" OK(1, 30) "\n" CASE
+                             "\"rep\": 2, \"status\": \"failed\", \"ops_per_second\": 9}\n",
 };
 
 START_TEST(files_as_editors_leave_them_give_the_same_figures)
@@ -187,7 +189,8 @@ START_TEST(random_samples_are_found_again_by_case)
         int w = i % NAMES;
         int p = i / NAMES % NAMES;
         int procs = i / NAMES / NAMES;
-        struct values values = cell_values(results_cell(results, names[w], names[p], procs + 1), "a.b");
+        struct values values =
+            cell_values(results_cell(results, names[w], names[p], procs + 1), "a.b");
         for (size_t j = 0; j < values.count; j++)
             sums[w][p][procs] -= values.at[j];
         ck_assert_double_eq(sums[w][p][procs], 0);
@@ -200,7 +203,8 @@ END_TEST
 SUITE(results)
 {
     tcase_add_test(tests, format_1_opens_whole);
-    tcase_add_loop_test(tests, files_as_editors_leave_them_give_the_same_figures, 0, COUNT_OF(same_two_samples));
+    tcase_add_loop_test(tests, files_as_editors_leave_them_give_the_same_figures, 0,
+                        COUNT_OF(same_two_samples));
     tcase_add_loop_test(tests, damaged_line_is_named_with_its_cause, 0, COUNT_OF(damaged));
     tcase_add_test(tests, overlong_line_is_refused);
     tcase_add_test(tests, newer_format_is_refused);
