@@ -81,6 +81,11 @@ size_t sl_gmp_queued(int p)
     return p == SL_NO_P ? sl_global_length(global) : sl_ring_length(&ps[p].ring);
 }
 
+uint32_t sl_gmp_ring_tail(int p)
+{
+    return atomic_load_explicit(&ps[p].ring.tail, memory_order_acquire);
+}
+
 struct sl_g *sl_gmp_steal(int thief, int victim, bool last_pass)
 {
     (void)last_pass;

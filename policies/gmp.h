@@ -12,6 +12,7 @@ void sl_gmp_put(int p, struct sl_g *g, enum sl_put_reason why);
 struct sl_g *sl_gmp_check_global(uint32_t tick); /* one global G, if it is that queue's turn */
 struct sl_pick sl_gmp_take_queued(int p);        /* from the ring, or else the global queue */
 size_t sl_gmp_queued(int p);
+uint32_t sl_gmp_ring_tail(int p); /* changes with each put in the ring */
 struct sl_g *sl_gmp_steal(int thief, int victim, bool last_pass);
 void sl_gmp_release_behind(int p, struct sl_g *first);
 

@@ -13,7 +13,6 @@ enum { GRACE_NS = 3000 }; /* Go's pause in runqgrab; timer slack makes it much l
 
 static struct {
     _Alignas(2 * SL_CACHE_LINE) sl_g_slot slot;
-    _Atomic uint32_t displaced; /* Gs moved from the slot to the ring; written by the owner */
 } ps[SL_MAX_PROCS];
 
 static bool runnext_init(const struct sl_settings *settings, struct sl_traits *traits)
@@ -24,13 +23,10 @@ static bool runnext_init(const struct sl_settings *settings, struct sl_traits *t
 
 static void runnext_put(int p, struct sl_g *g, enum sl_put_reason why)
 {
-    if (p == SL_NO_P || (why != SL_PUT_SPAWNED && why != SL_PUT_WOKEN)) {
+    if (p != SL_NO_P && (why == SL_PUT_SPAWNED || why == SL_PUT_WOKEN))
+        g = sl_slot_replace(&ps[p].slot, g);
+    if (g)
         sl_gmp_put(p, g, why);
-    } else if ((g = sl_slot_replace(&ps[p].slot, g))) {
-        sl_gmp_put(p, g, why);
-        uint32_t displaced = atomic_load_explicit(&ps[p].displaced, memory_order_relaxed);
-        atomic_store_explicit(&ps[p].displaced, displaced + 1, memory_order_release);
-    }
 }
 
 static struct sl_pick runnext_take(int p, uint32_t tick)
@@ -43,17 +39,17 @@ static struct sl_pick runnext_take(int p, uint32_t tick)
 }
 
 /* Between our looks at the ring and at the slot, the owner can displace the slot's G into the ring
- * and then run the new one. The P was never empty, so look again if a G has moved. */
+ * and then run the new one. The P was never empty, so look again if the ring has had a put. */
 static size_t runnext_queued(int p)
 {
     if (p == SL_NO_P)
         return sl_gmp_queued(p);
     for (;;) {
-        uint32_t displaced = atomic_load_explicit(&ps[p].displaced, memory_order_acquire);
+        uint32_t tail = sl_gmp_ring_tail(p);
         size_t queued = sl_gmp_queued(p);
         SL_RACE_POINT();
         queued += sl_slot_peek(&ps[p].slot) != NULL;
-        if (queued > 0 || displaced == atomic_load_explicit(&ps[p].displaced, memory_order_acquire))
+        if (queued > 0 || tail == sl_gmp_ring_tail(p))
             return queued;
     }
 }
