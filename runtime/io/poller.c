@@ -49,7 +49,7 @@ bool poller_init(struct sl_error *error)
     return false;
 }
 
-static void interrupt(void)
+void poller_interrupt(void)
 {
     if (!atomic_exchange(&poller.interrupted, true))
         eventfd_write(poller.sources[INTERRUPT].fd, 1);
@@ -58,7 +58,7 @@ static void interrupt(void)
 void poller_stop(void)
 {
     atomic_store(&poller.stopped, true);
-    interrupt();
+    poller_interrupt();
     if (atomic_load(&poller.thread_started))
         pthread_join(poller.thread, NULL);
 }
@@ -167,7 +167,7 @@ void poller_expect_timer(struct m *m, int64_t when)
     full_fence();
     int64_t until = atomic_load(&poller.waits_until);
     if (until > when)
-        interrupt();
+        poller_interrupt();
     else if (!until && !run.serial && idle_p_count() > 0)
         wake_spinner(m); /* it finds nothing, and comes to wait here */
 }

@@ -8,7 +8,8 @@
 #pragma GCC visibility push(hidden)
 
 bool poller_init(struct sl_error *error);
-void poller_stop(void); /* ends a wait, now and for the rest of the run */
+void poller_stop(void);      /* ends a wait, now and for the rest of the run */
+void poller_interrupt(void); /* ends the current wait, or else the next */
 void poller_fini(void);
 
 struct sl_g_list poller_poll(void); /* never waits */

@@ -9,7 +9,8 @@
 static void *or_die(void *memory, size_t size)
 {
     if (unlikely(!memory))
-        runtime_fatal("out of memory", "cannot allocate %zu bytes: see ulimit -v and ulimit -d",
+        runtime_fatal("out of memory",
+                      "cannot allocate %zu bytes: see ulimit -v, ulimit -d and vm.max_map_count",
                       size);
     return memory;
 }

@@ -2,6 +2,7 @@
  *
  * Starting one takes two steps, so that no system call is made under the scheduler lock: a waker
  * claims an M under the lock and gives it a P, then wakes it after the unlock. */
+#include "io/poller.h"
 #include "sched/scheduler.h"
 
 #include <errno.h>
@@ -133,6 +134,8 @@ static struct m *claim_or_leave_waiting(struct m *waker, struct p *p, struct sl_
             atomic_fetch_sub(&sched.spinning, 1);
     }
     sched_unlock();
+    if (!m)
+        poller_interrupt(); /* an M that waits there is free, though it is not on the idle list */
     return m;
 }
 

@@ -118,7 +118,8 @@ static void respawn(intptr_t unused)
 }
 
 /* Go's StopTheWorldDeadlock, with more resizes in the place of collections. */
-G_TEST(racing_resizes_and_a_respawning_g_do_not_hang, with_settings(EACH_POLICY, "slice=100us"), 4)
+G_TEST(racing_resizes_and_a_respawning_g_do_not_hang,
+       with_settings(EACH_POLICY, "preempt=on:slice=100us"), 4)
 {
     pthread_t thread;
     REQUIRE_EQUAL(pthread_create(&thread, NULL, resize_from_outside, NULL), 0);
