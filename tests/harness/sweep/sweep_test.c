@@ -20,7 +20,7 @@ START_TEST(a_sweep_fills_a_new_folder_and_points_latest_at_it)
     const char *first = RUN_PROGRAM("readlink", "results/latest").out;
     result = SWEEP("--reps=1");
     assert_status(result, 0);
-    assert_contains(result.err, "gnuplot");
+    assert_contains(result.out, "gnuplot");
     assert_complete("results/latest", 2, 1);
     ck_assert_str_ne(RUN_PROGRAM("readlink", "results/latest").out, first);
 }
