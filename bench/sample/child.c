@@ -13,9 +13,9 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/shm.h>
 #include <unistd.h>
 
 enum { TRACE_EVENTS = 500000 }; /* some 50 MB of JSON, which Perfetto opens in seconds */
@@ -25,11 +25,12 @@ static struct choice choice;
 static struct sl_sample sample;
 static struct peer_job peer_job;
 
-static void map_shared_memory(void)
+static void attach_meter(void)
 {
-    shared = mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED, METER_FD, 0);
-    if (shared == MAP_FAILED) {
-        perror("mapping the meter failed");
+    const char *id = getenv(METER_VARIABLE);
+    shared = shmat(id ? (int)strtol(id, NULL, 10) : -1, NULL, 0);
+    if ((intptr_t)shared == -1) {
+        perror("attaching the meter failed");
         _exit(EXIT_FAILURE);
     }
     services_attach(shared);
@@ -180,7 +181,7 @@ void sample_process_enter(int argc, char **argv)
         return;
     prctl(PR_SET_NAME, SAMPLE_PROCESS_NAME); /* or `ps` and `top` would call it "exe" */
     setvbuf(stdout, NULL, _IOLBF, 0);        /* it is killed, so nothing flushes at the end */
-    map_shared_memory();
+    attach_meter();
     tune_process();
     const struct order *order = &shared->order;
     read_order(order);

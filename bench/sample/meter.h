@@ -1,8 +1,8 @@
 /* The meter: memory that a sample's process shares with the parent that times it. The Go and C++
  * peers fill it too, so its layout is fixed, in the machine's byte order, and checked below.
  *
- * The child finds the meter as descriptor METER_FD, to be mapped shared, and a pipe from the
- * parent as its standard input.
+ * It is a System V segment, whose id is in the environment variable METER_VARIABLE: unlike a file
+ * in memory, that is not subject to `ulimit -f`. The child's standard input comes from the parent.
  *
  *     child                                 parent
  *     sets up, then state = RUNNING
@@ -36,8 +36,9 @@
 #define METER_ATOMIC(type) _Atomic(type)
 #endif
 
+#define METER_VARIABLE "SCHEDLAB_METER"
+
 enum {
-    METER_FD = 3,
     METER_LAYOUT = 1, /* raised whenever the layout changes */
     METER_LANES = 4096,
     METER_METRICS = 32,

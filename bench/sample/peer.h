@@ -12,7 +12,7 @@ struct peer_job {
     const struct sl_sample *sample;
     const struct sl_settings *settings; /* the peer's own */
     int procs;
-    struct meter *meter; /* mapped; METER_FD stays open across exec */
+    struct meter *meter; /* attached; a program that it execs attaches it again */
 };
 
 struct peer {

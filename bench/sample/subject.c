@@ -17,8 +17,8 @@
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/shm.h>
 #include <sys/signalfd.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -66,18 +66,20 @@ static enum subject_event pending_signal(const struct subject *subject)
 
 bool subject_open(struct subject *subject, struct sl_error *error)
 {
-    *subject = (struct subject){.memory_fd = -1, .socket = -1, .signal_fd = -1};
+    *subject = (struct subject){.socket = -1, .signal_fd = -1};
     pthread_sigmask(SIG_BLOCK, NULL, &subject->usual_mask);
     if (!hold_signals(subject))
         return fail_with_limit(error, "signalfd", errno);
-    subject->memory_fd = memfd_create("schedlab-meter", MFD_CLOEXEC);
-    if (subject->memory_fd < 0 || ftruncate(subject->memory_fd, sizeof *subject->shared) != 0)
+    subject->segment = shmget(IPC_PRIVATE, sizeof *subject->shared, IPC_CREAT | 0600);
+    if (subject->segment < 0)
         return fail_with_limit(error, "making the meter", errno);
-    void *memory = mmap(NULL, sizeof *subject->shared, PROT_READ | PROT_WRITE,
-                        MAP_SHARED | MAP_POPULATE, subject->memory_fd, 0);
-    if (memory == MAP_FAILED)
-        return fail_with_limit(error, "mapping the meter", errno);
-    subject->shared = memory;
+    void *memory = shmat(subject->segment, NULL, 0);
+    int failure = errno;
+    /* Linux frees it when the last process detaches, and until then lets others attach. */
+    shmctl(subject->segment, IPC_RMID, NULL);
+    if ((intptr_t)memory == -1)
+        return fail_with_limit(error, "attaching the meter", failure);
+    subject->shared = memset(memory, 0, sizeof *subject->shared); /* no reading will fault */
     subject->shared->meter.layout = METER_LAYOUT;
     return true;
 }
@@ -91,18 +93,15 @@ static _Noreturn void give_up_starting(struct meter *meter, const char *what, in
     _exit(EXIT_FAILURE);
 }
 
-static bool arrange_descriptors(int socket, int memory_fd)
+static bool connect_to_parent(int socket, int segment)
 {
-    /* Move the meter clear first: if the parent's standard streams were closed, it is among them.
-     */
-    int memory = memory_fd > METER_FD ? memory_fd : fcntl(memory_fd, F_DUPFD, METER_FD + 1);
     for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
-        if (dup2(socket, fd) < 0)
+        if (dup2(socket, fd) < 0 || fcntl(fd, F_SETFD, 0) < 0) /* the socket may be one of them */
             return false;
-    if (memory < 0 || dup2(memory, METER_FD) < 0)
-        return false;
-    closefrom(METER_FD + 1);
-    return true;
+    closefrom(STDERR_FILENO + 1);
+    char id[16];
+    snprintf(id, sizeof id, "%d", segment);
+    return setenv(METER_VARIABLE, id, true) == 0;
 }
 
 static _Noreturn void become_sample(const struct subject *subject, pid_t parent, int socket,
@@ -118,7 +117,7 @@ static _Noreturn void become_sample(const struct subject *subject, pid_t parent,
     failure = cpus > 0 ? host_confine(cpus) : 0;
     if (failure)
         give_up_starting(meter, "confining the sample to its CPUs", failure);
-    if (!arrange_descriptors(socket, subject->memory_fd))
+    if (!connect_to_parent(socket, subject->segment))
         give_up_starting(meter, "passing on the meter", errno);
     sigprocmask(SIG_SETMASK, &subject->usual_mask, NULL);
     execl("/proc/self/exe", SAMPLE_PROCESS_NAME, (char *)NULL);
@@ -303,8 +302,8 @@ void subject_close(struct subject *subject)
     subject_end(subject);
     haste_set(false);
     if (subject->shared)
-        munmap(subject->shared, sizeof *subject->shared);
-    const int fds[] = {subject->memory_fd, subject->socket, subject->signal_fd};
+        shmdt(subject->shared);
+    const int fds[] = {subject->socket, subject->signal_fd};
     for (size_t i = 0; i < COUNT_OF(fds); i++)
         if (fds[i] >= 0)
             close(fds[i]);

@@ -20,7 +20,7 @@ struct subject {
 
     /* ---- Private ---- */
     pid_t pid;
-    int memory_fd, socket, signal_fd;
+    int segment, socket, signal_fd;
     sigset_t usual_mask;
     bool reaped, in_trace_line;
     int wait_status;

@@ -219,6 +219,14 @@ START_TEST(a_low_limit_on_descriptors_is_named)
 }
 END_TEST
 
+START_TEST(a_low_limit_on_file_size_fails_no_sample)
+{
+    ck_assert_int_eq(setrlimit(RLIMIT_FSIZE, &(struct rlimit){64 * SL_KIB, 64 * SL_KIB}), 0);
+    json_auto_t *record = sample_of("test-job");
+    assert_outcome(record, "ok");
+}
+END_TEST
+
 START_TEST(a_trace_is_written_for_the_window)
 {
     const struct sample_options options = {.trace = scratch_path("trace.json")};
@@ -270,6 +278,7 @@ SUITE(sampler)
     tcase_add_test(tests, cpus_confines_the_sample);
     tcase_add_test(tests, peak_memory_owes_nothing_to_the_parent);
     tcase_add_test(tests, a_low_limit_on_descriptors_is_named);
+    tcase_add_test(tests, a_low_limit_on_file_size_fails_no_sample);
     tcase_add_test(tests, a_trace_is_written_for_the_window);
     tcase_add_test(tests, bad_options_are_refused_and_harm_nothing);
 }

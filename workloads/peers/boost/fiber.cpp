@@ -16,9 +16,9 @@
 #include <memory>
 #include <mutex>
 #include <string>
-#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/shm.h>
 #include <thread>
 #include <unistd.h>
 #include <vector>
@@ -238,9 +238,10 @@ void fill_mark(meter_mark &mark)
 
 int main(int argc, char **argv)
 {
-    void *memory = mmap(nullptr, sizeof(meter), PROT_READ | PROT_WRITE, MAP_SHARED, METER_FD, 0);
+    const char *id = std::getenv(METER_VARIABLE);
+    void *memory = shmat(id ? static_cast<int>(std::strtol(id, nullptr, 10)) : -1, nullptr, 0);
     shared = static_cast<meter *>(memory);
-    if (argc < 2 || memory == MAP_FAILED || shared->layout != METER_LAYOUT) {
+    if (argc < 2 || reinterpret_cast<intptr_t>(memory) == -1 || shared->layout != METER_LAYOUT) {
         std::fputs("Use it as: schedlab run WORKLOAD --policy boost-fiber\n", stderr);
         return 2;
     }

@@ -10,6 +10,7 @@ import (
 	"math/bits"
 	"os"
 	"runtime"
+	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -18,7 +19,6 @@ import (
 )
 
 const (
-	meterFD     = 3
 	meterLayout = 1
 	meterBytes  = 562176
 	bucketBits  = 6
@@ -75,16 +75,15 @@ var meter *sharedMeter
 var atOpen, atClose []func()
 
 func openMeter() bool {
-	var status syscall.Stat_t
-	if syscall.Fstat(meterFD, &status) != nil || status.Size < meterBytes {
-		return false
-	}
-	memory, err := syscall.Mmap(meterFD, 0, meterBytes, syscall.PROT_READ|syscall.PROT_WRITE,
-		syscall.MAP_SHARED)
+	id, err := strconv.Atoi(os.Getenv("SCHEDLAB_METER"))
 	if err != nil {
 		return false
 	}
-	meter = (*sharedMeter)(unsafe.Pointer(&memory[0]))
+	address, _, errno := syscall.Syscall(syscall.SYS_SHMAT, uintptr(id), 0, 0)
+	if errno != 0 {
+		return false
+	}
+	meter = *(**sharedMeter)(unsafe.Pointer(&address))
 	if meter.layout != meterLayout {
 		return false
 	}
