@@ -4,6 +4,7 @@
  * Its rounds bound how soon a blocked P is put back to work, and so how many short blocking calls
  * a P can start in a second. That is why more Ps than cores can feed a disk better. */
 #include "io/poller.h"
+#include "io/timer.h"
 #include "observe/schedtrace.h"
 #include "observe/trace.h"
 #include "sched/scheduler.h"
@@ -146,6 +147,8 @@ static void *monitor_main(void *unused)
         int64_t now = sl_now();
         if (!run.serial) {
             struct sl_g_list ready = poller_poll_if_older(now - POLL_OVERDUE_NS);
+            if (load_relaxed(&sched.short_of_threads))
+                timers_take_all_due(&ready); /* there may be no M to spare for an idle P's timers */
             gs_inject(NULL, &ready);
         }
         if (watch_ps(now))
