@@ -275,7 +275,7 @@ static void find_tightest_quota(struct cgroup *found)
 void cgroup_find(const char *root, struct cgroup *found)
 {
     *found = (struct cgroup){.version = CGROUP_NONE};
-    char path[PATH_MAX];
+    char path[PATH_MAX] = "";
     find_membership(root, found, path);
     if (found->version != CGROUP_NONE)
         find_directory(root, path, found);

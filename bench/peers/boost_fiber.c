@@ -8,6 +8,13 @@ static const struct twin_program program = {
     .workloads = (const char *const[]){"pingpong", "spawn", "yield", NULL},
 };
 
+/* Boost's own default is to spin. That needs a CPU for each thread, and even then an idle thread
+ * keeps stealing one half of a ping-pong pair. */
+static const struct sl_setting settings[] = {
+    {"spin", SL_CHOICE, 0, 0, 0, "a thread with no fiber keeps trying to steal one", "off|on"},
+    {0},
+};
+
 static bool can_run(const struct sl_workload_choice *workload, struct sl_error *why_not)
 {
     return twin_program_can_run(&program, workload, why_not);
@@ -21,6 +28,7 @@ static void run(const struct peer_job *job)
 static const struct peer boost_fiber = {
     .name = "boost-fiber",
     .summary = "Boost.Fiber on P threads: round robin on one, work stealing on more",
+    .settings = settings,
     .can_run = can_run,
     .run = run,
 };

@@ -64,6 +64,14 @@ bool twin_open_file(const struct peer_job *job)
     return true;
 }
 
+static char **add_settings(char **word, const char *prefix, const struct sl_settings *settings)
+{
+    for (size_t i = 0; i < settings->count; i++)
+        *word++ = xasprintf("%s%s=%" PRId64, prefix, settings->items[i].about.name,
+                            settings->items[i].value);
+    return word;
+}
+
 static char **add_sample(char **word, const struct peer_job *job)
 {
     const struct sl_sample *sample = job->sample;
@@ -92,15 +100,13 @@ static char **add_file(char **word, struct file_plan file)
 _Noreturn void twin_program_exec(const struct twin_program *program, const struct peer_job *job)
 {
     enum { OTHER_WORDS = 16 }; /* two names, six of the sample, six of the file, and NULL */
-    static char *words[SL_MAX_SETTINGS + OTHER_WORDS];
+    static char *words[2 * SL_MAX_SETTINGS + OTHER_WORDS];
     char **word = words;
     if (!(*word++ = program_path(program)))
         sl_skip("%s is no longer there", program->file);
     *word++ = xstrdup(job->workload->workload->name);
-    const struct sl_settings *settings = job->sample->settings;
-    for (const struct sl_setting_value *item = settings->items;
-         item < settings->items + settings->count; item++)
-        *word++ = xasprintf("%s=%" PRId64, item->about.name, item->value);
+    word = add_settings(word, "", job->sample->settings);
+    word = add_settings(word, "peer.", job->settings);
     word = add_sample(word, job);
     if (twin_open_file(job))
         add_file(word, file_plan());

@@ -20,7 +20,8 @@ bool twin_program_can_run(const struct twin_program *program,
                           const struct sl_workload_choice *workload, struct sl_error *why_not);
 
 /* Replaces this process with `FILE WORKLOAD KEY=VALUE...`. The keys are the workload's settings,
- * sample.* for struct sl_sample, and file.* for the file that it reads, which stays open. */
+ * peer.* for the peer's, sample.* for struct sl_sample, and file.* for the file that it reads,
+ * which stays open. */
 _Noreturn void twin_program_exec(const struct twin_program *program, const struct peer_job *job);
 
 /* Opens the sample's file as the workload itself would, if it reads one. */

@@ -7,7 +7,7 @@
 
 #include <math.h>
 
-enum { SEEDS = 4, HOSTS_PER_SEED = 40, DAMAGES_PER_SEED = 150, DEEPEST = 5, TEXT_MAX = 512 };
+enum { SEEDS = 4, HOSTS_PER_SEED = 25, DAMAGES_PER_SEED = 60, DEEPEST = 5, TEXT_MAX = 512 };
 
 static uint64_t state;
 

@@ -178,11 +178,11 @@ std::vector<task> first_fibers(const std::string &workload, const arguments &giv
 struct team {
     std::vector<task> tasks;
     uint32_t threads;
-    bool idle_threads_sleep; /* or spin, which finds work sooner but needs a CPU for each */
+    bool idle_threads_sleep;
     std::atomic<uint32_t> ready{0};
 };
 
-void work(team &all, uint32_t index)
+[[noreturn]] void work(team &all, uint32_t index)
 {
     worker self{&shared->lanes[index], {}};
     worker_of_thread = &self;
@@ -194,7 +194,8 @@ void work(team &all, uint32_t index)
     if (++all.ready == all.threads)
         shared->state = METER_RUNNING;
     fibers::promise<void> never;
-    never.get_future().wait();
+    never.get_future().wait(); /* the thread runs its fibers meanwhile */
+    std::abort();
 }
 
 void await_byte()
@@ -221,8 +222,7 @@ void fill_mark(meter_mark &mark)
                   BOOST_VERSION / 100 % 1000);
 
     auto threads = static_cast<uint32_t>(std::stoul(given.at("sample.procs")));
-    team all{first_fibers(workload, given), threads,
-             threads > std::stod(given.at("sample.capacity"))};
+    team all{first_fibers(workload, given), threads, given.at("peer.spin") == "0"};
     for (uint32_t index = 0; index < threads; index++)
         std::thread(work, std::ref(all), index).detach();
     for (meter_mark &mark : shared->marks) {

@@ -7,12 +7,14 @@ import (
 	"encoding/binary"
 	"math"
 	"syscall"
+	"unsafe"
 )
 
 const (
-	wordBytes      = 8
-	pageBytes      = 4096 // the alignment of direct reads
-	lowDeviceShare = 0.8  // below this, the result says little about the disk
+	wordBytes        = 8
+	pageBytes        = 4096 // the alignment of direct reads
+	fewestOpsPerTask = 10   // so that those in flight move the device share by at most a tenth
+	lowDeviceShare   = 0.8  // below this, the result says little about the disk
 )
 
 type dataFile struct {
@@ -40,20 +42,45 @@ func (f *dataFile) stride() int {
 	return (f.block + pageBytes - 1) / pageBytes * pageBytes
 }
 
+type progress struct {
+	deviceBytes int64
+	ops         uint64
+}
+
+// A raw call keeps the P. After an ordinary one this goroutine might wait in the global queue for
+// most of the window, and the two counts would not belong together.
+func progressNow(ioFD int) progress {
+	text := make([]byte, 1024)
+	syscall.RawSyscall6(syscall.SYS_PREAD64, uintptr(ioFD), uintptr(unsafe.Pointer(&text[0])),
+		uintptr(len(text)), 0, 0, 0)
+	ops := totalOps()
+	return progress{numberAfter(text, "read_bytes"), ops}
+}
+
 func reportDeviceShare(bytesPerOp float64) {
-	fetchedSoFar := func() int64 { return procNumber("/proc/self/io", "read_bytes") }
-	var before int64
-	atOpen = append(atOpen, func() { before = fetchedSoFar() })
+	ioFD, err := syscall.Open("/proc/self/io", syscall.O_RDONLY, 0)
+	if err != nil {
+		note("This kernel does not say whether the reads reached the device.")
+		return
+	}
+	start := progressNow(ioFD)
+	var first progress
+	atOpen = append(atOpen, func() { first = progressNow(ioFD) })
 	atClose = append(atClose, func() {
-		ops := meter.marks[1].ops - meter.marks[0].ops
-		if before < 0 {
-			note("This kernel does not say whether the reads reached the device.")
-		} else if ops > 0 {
-			share := math.Min(1, float64(fetchedSoFar()-before)/(float64(ops)*bytesPerOp))
-			metric("device_share", share)
-			if share < lowDeviceShare {
-				note("%.0f%% of the reads came from memory, not from the device.", 100*(1-share))
-			}
+		last := progressNow(ioFD)
+		// Ops in flight at the first reading have their bytes counted before it. If it came so late
+		// that they matter, take the whole run instead.
+		if last.ops-first.ops < fewestOpsPerTask*uint64(setting("tasks")) {
+			first = start
+		}
+		if last.ops == first.ops {
+			return
+		}
+		fetched := float64(last.deviceBytes - first.deviceBytes)
+		share := math.Min(1, fetched/(float64(last.ops-first.ops)*bytesPerOp))
+		metric("device_share", share)
+		if share < lowDeviceShare {
+			note("%.0f%% of the reads came from memory, not from the device.", 100*(1-share))
 		}
 	})
 }

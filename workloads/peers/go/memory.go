@@ -5,29 +5,17 @@ package main
 import (
 	"encoding/binary"
 	"os"
-	"strconv"
-	"strings"
 	"sync"
 )
 
-// procNumber gives the number after `key` in a file of /proc, or -1.
-func procNumber(path, key string) int64 {
-	text, _ := os.ReadFile(path)
-	_, rest, _ := strings.Cut(string(text), "\n"+key+":")
-	if words := strings.Fields(rest); len(words) > 0 {
-		if number, err := strconv.ParseInt(words[0], 10, 64); err == nil {
-			return number
-		}
-	}
-	return -1
-}
-
 func memoryNow() map[string]int64 {
-	const status, kib = "/proc/self/status", 1024
+	const kib = 1024
+	status, err := os.ReadFile("/proc/self/status")
+	check(err, "reading /proc/self/status")
 	return map[string]int64{
-		"bytes_per_g":            procNumber(status, "VmRSS") * kib,
-		"reserved_bytes_per_g":   procNumber(status, "VmSize") * kib,
-		"page_table_bytes_per_g": procNumber(status, "VmPTE") * kib,
+		"bytes_per_g":            numberAfter(status, "VmRSS") * kib,
+		"reserved_bytes_per_g":   numberAfter(status, "VmSize") * kib,
+		"page_table_bytes_per_g": numberAfter(status, "VmPTE") * kib,
 	}
 }
 

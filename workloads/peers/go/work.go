@@ -4,6 +4,8 @@ package main
 
 import (
 	"math"
+	"strconv"
+	"strings"
 	"syscall"
 )
 
@@ -84,4 +86,15 @@ func mapMemory(size int) []byte {
 		syscall.MAP_PRIVATE|syscall.MAP_ANONYMOUS|syscall.MAP_NORESERVE)
 	check(err, "mmap")
 	return memory
+}
+
+// numberAfter gives the number on a line, not the first, of a file of /proc; or -1.
+func numberAfter(text []byte, key string) int64 {
+	_, rest, _ := strings.Cut(string(text), "\n"+key+":")
+	if words := strings.Fields(rest); len(words) > 0 {
+		if number, err := strconv.ParseInt(words[0], 10, 64); err == nil {
+			return number
+		}
+	}
+	return -1
 }
