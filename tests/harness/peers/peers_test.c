@@ -67,11 +67,11 @@ static const struct twin {
     {"go", "server:rate=2000", "2", 0, "latency_ns", "p99"},
     {"go", "service:tasks=4:net=1ms:reads=1:size=1MiB", "2", 0, "latency_ns", "p99"},
     {"go", "skynet:leaves=1000", "2", 1111, NULL, NULL},
-    {"go", "spawn", "2", 0, NULL, NULL},
+    {"go", "spawn:batch=20", "2", 0, NULL, NULL},
     {"go", "yield", "1024", 0, NULL, NULL},
     {"boost-fiber", "pingpong", "1", 0, NULL, NULL},
     {"boost-fiber", "pingpong:pairs=3", "8", 0, NULL, NULL},
-    {"boost-fiber", "spawn", "2", 0, NULL, NULL},
+    {"boost-fiber", "spawn:batch=20", "2", 0, NULL, NULL},
     {"boost-fiber:spin=on", "yield", "2", 0, NULL, NULL},
     {"fio", "randread:size=1MiB:tasks=8", "1", 0, "metrics", "depth"},
     {"fio:jobs=2", "randread:size=1MiB:block=1KiB:direct=off:aligned=off", "1", 0, NULL, NULL},
@@ -115,10 +115,10 @@ START_TEST(go_notices_wrong_bytes_in_the_data_file)
         return;
     glob_t found;
     ck_assert_int_eq(glob(scratch_path("data: $x/*.*"), 0, NULL, &found), 0);
-    static const char zeros[SL_MIB / 2];
+    static const char zeros[48 * SL_KIB]; /* between two of the spots that the sampler checks */
     ck_assert_int_eq(chmod(found.gl_pathv[0], 0600), 0);
     int fd = open(found.gl_pathv[0], O_WRONLY);
-    ck_assert_int_eq(pwrite(fd, zeros, sizeof zeros, SL_MIB / 4), sizeof zeros);
+    ck_assert_int_eq(pwrite(fd, zeros, sizeof zeros, 4 * SL_KIB), sizeof zeros);
     close(fd);
     globfree(&found);
     json_t *record = run("go", workload, "2");

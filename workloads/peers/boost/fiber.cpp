@@ -15,6 +15,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <pthread.h>
 #include <string>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -179,7 +180,7 @@ struct team {
     std::vector<task> tasks;
     uint32_t threads;
     bool idle_threads_sleep;
-    std::atomic<uint32_t> ready{0};
+    pthread_barrier_t all_exist; /* or the first threads would starve the rest of their set-up */
 };
 
 [[noreturn]] void work(team &all, uint32_t index)
@@ -189,10 +190,9 @@ struct team {
     if (all.threads > 1)
         fibers::use_scheduling_algorithm<fibers::algo::work_stealing>(all.threads,
                                                                       all.idle_threads_sleep);
+    pthread_barrier_wait(&all.all_exist);
     for (size_t i = index; i < all.tasks.size(); i += all.threads)
         start(all.tasks[i]).detach();
-    if (++all.ready == all.threads)
-        shared->state = METER_RUNNING;
     fibers::promise<void> never;
     never.get_future().wait(); /* the thread runs its fibers meanwhile */
     std::abort();
@@ -222,9 +222,12 @@ void fill_mark(meter_mark &mark)
                   BOOST_VERSION / 100 % 1000);
 
     auto threads = static_cast<uint32_t>(std::stoul(given.at("sample.procs")));
-    team all{first_fibers(workload, given), threads, given.at("peer.spin") == "0"};
+    team all{first_fibers(workload, given), threads, given.at("peer.spin") == "0", {}};
+    pthread_barrier_init(&all.all_exist, nullptr, threads + 1);
     for (uint32_t index = 0; index < threads; index++)
         std::thread(work, std::ref(all), index).detach();
+    pthread_barrier_wait(&all.all_exist);
+    shared->state = METER_RUNNING;
     for (meter_mark &mark : shared->marks) {
         await_byte();
         fill_mark(mark);
