@@ -37,17 +37,6 @@ struct stack *stack_create(void);
 bool stack_canary_is_whole(const struct stack *stack);
 _Noreturn void stack_report_overflow(uint64_t g_id);
 
-static inline struct stack *stack_take(struct local_free_list *local)
-{
-    struct stack *stack = free_list_take(local, &free_stacks);
-    return likely(stack) ? stack : stack_create();
-}
-
-static inline void stack_give(struct local_free_list *local, struct stack *stack)
-{
-    free_list_give(local, &free_stacks, stack, STACK_BATCH);
-}
-
 #pragma GCC visibility pop
 
 #endif

@@ -45,11 +45,10 @@ ALWAYS_INLINE void end_run(struct m *m, enum g_state next_state)
     g_transition(g, G_RUNNING, next_state);
 }
 
-ALWAYS_INLINE struct context *context_of(struct m *m, struct sl_g *g)
+/* False if g has not run yet and there is no stack to reuse. */
+ALWAYS_INLINE bool find_stack(struct m *m, struct sl_g *g)
 {
-    if (unlikely(!g->stack))
-        g->stack = stack_take(&m->p->free_stacks);
-    return &g->stack->context;
+    return likely(g->stack) || (g->stack = free_list_take(&m->p->free_stacks, &free_stacks));
 }
 
 /* The next G, if choosing it needs nothing that only the M's own stack may do. The caller may hold
@@ -78,10 +77,10 @@ ALWAYS_INLINE void publish_departure(struct m *m)
         int p = queue_of(m);
         run.policy.put(p, left->g, left->why);
         /* A policy that wakes by hint needs no thief for a G that this M may take straight back. */
-        if (m->g || p == SL_NO_P || !run.policy.worth_stealing)
+        if (m->g || m->handed.g || p == SL_NO_P || !run.policy.worth_stealing)
             wake_after_put(m, p);
     } else if (left->kind == LEFT_DEAD) {
-        stack_give(&m->p->free_stacks, left->stack);
+        free_list_give(&m->p->free_stacks, &free_stacks, left->stack, STACK_BATCH);
     } else if (left->kind == LEFT_QUEUED) {
         sched_unlock();
     }
@@ -91,10 +90,11 @@ ALWAYS_INLINE void publish_departure(struct m *m)
 ALWAYS_INLINE struct m *switch_away(struct m *m, struct stack *from, struct sl_pick next)
 {
     struct context *to = &m->home;
-    if (likely(next.g)) {
-        to = context_of(m, next.g);
+    if (likely(next.g && find_stack(m, next.g))) {
+        to = &next.g->stack->context;
         begin_run(m, next);
     } else {
+        m->handed = next; /* a new stack takes system calls, and the caller may hold a lock */
         m->g = NULL;
     }
     SL_RACE_POINT();
@@ -195,13 +195,16 @@ void stack_entry(void *first_m)
 void m_run_gs(struct m *m)
 {
     for (;;) {
-        struct sl_pick pick = run.serial ? serial_find_work(m) : find_work(m);
+        struct sl_pick pick = m_take_handed(m);
+        if (!pick.g)
+            pick = run.serial ? serial_find_work(m) : find_work(m);
         if (!pick.g)
             return;
         m->left.kind = LEFT_NOTHING;
-        struct context *to = context_of(m, pick.g);
+        if (!find_stack(m, pick.g))
+            pick.g->stack = stack_create();
         begin_run(m, pick);
-        context_switch(&m->home, to, m);
+        context_switch(&m->home, &pick.g->stack->context, m);
         /* serial_find_work queues a runnable G itself, to take the lock only once. */
         if (!run.serial || m->left.kind != LEFT_RUNNABLE)
             publish_departure(m);
