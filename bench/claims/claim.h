@@ -15,6 +15,9 @@ enum {
     CORES = -1,
     MANY_PROCS = 128, /* dgraph's choice */
 
+    /* The fewest repetitions at which a median's interval leaves out one stray sample. */
+    STEADY_REPS = 9,
+
     /* Samples are confined to so many CPUs, so that MANY_PROCS is far more than the cores. */
     CLAIM_MAX_CPUS = 16,
 };

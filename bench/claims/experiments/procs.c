@@ -4,7 +4,7 @@
 enum { ONLY_ARM };
 
 /* Showing that there is no gain takes a narrower interval than showing a large one. */
-enum { REPS_FOR_NO_GAIN = 10 };
+enum { REPS_FOR_NO_GAIN = 12 };
 
 #define PEAK_RUNNING "metrics.peak_running"
 #define THREADS "counters.threads"
@@ -29,7 +29,7 @@ static void draw_parallel_limit(const struct inquiry *inquiry, struct chart *cha
     struct curve curve = inquiry_curve(inquiry, ONLY_ARM);
     chart_panel(chart, "", "count", AXIS_LOG);
     chart_curve(chart, "OS threads", curve, THREADS);
-    chart_series(chart, "GOMAXPROCS");
+    chart_series(chart, "the limit, P");
     for (size_t i = 0; i < curve.count; i++)
         chart_point(chart, curve.cells[i].procs, estimate_of_value(curve.cells[i].procs));
     chart_curve(chart, "most Gs running at once", curve, PEAK_RUNNING);
@@ -164,6 +164,7 @@ const struct claim claim_container = {
     .criterion = "Both at the core count and at P=128, threads are throttled for at least 10 ms a "
                  "second, and p99 latency is at least 1.2x of that at P=1.",
     .arms = {{TODAYS_GO, BURSTY_SERVER, TODAYS_GO, .procs = {1, CORES, MANY_PROCS}}},
+    .reps = STEADY_REPS,
     .window_ns = 500 * SL_MS, /* five of the quota's periods */
     .cpu_quota = 1,
     .needs_two_cores = true,

@@ -103,6 +103,7 @@ const struct claim claim_retake_delay = {
                              .procs = {1}},
              [EAGER] = {"eager hand-off", "probe-retake", TODAYS_GO ":handoff=eager",
                         .procs = {1}}},
+    .reps = STEADY_REPS,
     .judge = judge_retake,
     .draw = draw_retake,
 };

@@ -1,6 +1,7 @@
 /* What a reader must know before trusting the figures, the gravest first. */
 #include "report/sections/sections.h"
 
+#include "host/machine.h"
 #include "report/machine.h"
 #include "results/json_file.h"
 #include "util/alloc.h"
@@ -10,7 +11,6 @@
 #include <string.h>
 
 /* These three limits are guesses. */
-#define BUSY_SHARE 0.15      /* of our CPUs, used by other work at the start */
 #define HIGH_NOISE 1.10      /* the control's gap */
 #define THROTTLED_SHARE 0.01 /* of a sample's time */
 

@@ -41,6 +41,15 @@ START_TEST(a_sample_that_was_not_meant_to_fail_sets_the_exit_status)
     assert_status(result, 1);
     assert_contains(result.out, "gm-cache: unclear");
     assert_contains(result.out, "a crash");
+    assert_lacks(result.out, "Other work");
+}
+
+START_TEST(a_busy_machine_is_mentioned)
+{
+    invent_samples(scratch_path("old"), "runnext", 6, NULL);
+    scratch_write("old/claims/runnext/run.json",
+                  "{\"machine\": {\"default_procs\": 2, \"busy\": 0.8}}\r\n");
+    assert_contains(SCHEDLAB("claims", "--from", "old").out, "Other work was using 80%");
 }
 
 START_TEST(claims_join_a_sweep_and_are_never_overwritten)
@@ -107,6 +116,7 @@ SUITE(claims_command)
 {
     tcase_add_test(tests, verdicts_and_charts_come_from_the_logs_alone);
     tcase_add_test(tests, a_sample_that_was_not_meant_to_fail_sets_the_exit_status);
+    tcase_add_test(tests, a_busy_machine_is_mentioned);
     tcase_add_test(tests, claims_join_a_sweep_and_are_never_overwritten);
     tcase_add_test(tests, one_core_cannot_test_what_needs_two);
     tcase_add_test(tests, a_wrong_call_is_refused_before_anything_is_written);
