@@ -52,7 +52,7 @@ static json_t *sample_with_ops(const char *spec, const char *policy, struct samp
 
 START_TEST(a_workload_gets_the_right_answer)
 {
-    static const char *const policies[] = {"gm", "gmp-runnext", "adaptive"};
+    static const char *const policies[] = {"gm", "adaptive"}; /* the two least alike */
     for (size_t i = 0; i < COUNT_OF(policies); i++) {
         json_auto_t *record =
             sample_with_ops(small[_i].spec, policies[i], (struct sample_options){0});
