@@ -3,7 +3,7 @@
 #
 # Finds which packages of the groups are missing and installs them with apt: at once as root, and
 # after asking otherwise. Where it cannot, or with NO_INSTALL=1, it prints the command and fails.
-# It looks for programs and headers, not for packages, so a copy from elsewhere counts too.
+# It looks for programs and libraries, not for packages, so a copy from elsewhere counts too.
 set -eu
 
 missing=
@@ -24,14 +24,13 @@ program() {
     command -v "$name" >/dev/null || lack "$@"
 }
 
-# header FILE PACKAGE...
-header() {
-    name=$1
-    shift
+# library HEADER NAME PACKAGE. A header alone proves little: the package of another architecture
+# brings the same one.
+library() {
     # shellcheck disable=SC2086 # the flags are several words
-    [ -e "/usr/include/$name" ] ||
-        printf '#if !__has_include(<%s>)\n#error\n#endif\n' "$name" |
-        ${CC:-cc} ${CPPFLAGS:-} -E - >/dev/null 2>&1 || lack "$@"
+    printf '#if !__has_include(<%s>)\n#error\n#endif\nint probe;\n' "$1" |
+        ${CC:-cc} ${CPPFLAGS:-} ${LDFLAGS:-} -shared -x c - -o /dev/null "-l$2" 2>/dev/null ||
+        lack "$3"
 }
 
 clang_has_sanitizers() {
@@ -45,32 +44,32 @@ look_for() {
         compiler=${CC:-cc} cxx_compiler=${CXX:-g++}
         program "${compiler%% *}" gcc
         program "${cxx_compiler%% *}" g++
-        header stdio.h libc6-dev
-        header benchmark/benchmark.h libbenchmark-dev
-        header jemalloc/jemalloc.h libjemalloc-dev
-        header jansson.h libjansson-dev
-        header liburing.h liburing-dev
+        library stdio.h c libc6-dev
+        library benchmark/benchmark.h benchmark libbenchmark-dev
+        library jemalloc/jemalloc.h jemalloc libjemalloc-dev
+        library jansson.h jansson libjansson-dev
+        library liburing.h uring liburing-dev
         ;;
     charts)
         program gnuplot gnuplot-nox fonts-dejavu-core
         ;;
     peers)
         program go golang-go
-        header boost/fiber/all.hpp libboost-fiber-dev
+        library boost/fiber/all.hpp boost_fiber libboost-fiber-dev
         program fio fio
         ;;
     pkg-config)
         program pkg-config pkg-config
         ;;
     test)
-        header check.h check
+        library check.h check check
         program clang clang
         clang_has_sanitizers || lack libclang-rt-dev
         program spin spin
         [ -e /usr/share/i18n/locales/de_DE ] || lack locales
         ;;
     lint)
-        header check.h check
+        library check.h check check
         program clang-format clang-format
         program clang-tidy clang-tidy
         ;;

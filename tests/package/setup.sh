@@ -73,4 +73,11 @@ rm "$bin/sudo"
 exits 1 set_up
 says 'as root'
 
+# A library that does not link is missing, whether or not its header is there.
+machine 0
+stand_in g++ 'exit 0'
+stand_in cc 'case $* in *-luring) exit 1 ;; esac'
+exits 1 env PATH="$bin" CC=cc CXX=g++ NO_INSTALL=1 /bin/sh scripts/setup.sh build
+holds grep -qx 'These packages are missing: liburing-dev' "$output"
+
 passed
