@@ -42,7 +42,6 @@ do for [p = 1:panels] {
         at screen sx(left + 10), sy(top + panel_height - below + 36)
     eval panel_axis[p]
 
-    set arrow from panel_base[p], graph 0 to panel_base[p], graph 1 nohead linecolor rgb faint_ink
     do for [l = 1:levels] {
         if (level_panel[l] != p) { continue }
         set arrow from level_at[l], graph 0 to level_at[l], graph 1 nohead linestyle 21 front
@@ -56,8 +55,12 @@ do for [p = 1:panels] {
     }
     do for [b = 1:bars] {
         if (bar_panel[b] != p) { continue }
-        set object rectangle from panel_base[p], bar_row[b] - 0.42 to bar_value[b], bar_row[b] + 0.42 \
-            fillcolor rgb colour[key_style[bar_key[b]]] fillstyle solid noborder back
+        style = key_style[bar_key[b]]
+        set object rectangle from panel_base[p], bar_row[b] - 0.42 \
+            to bar_value[b], bar_row[b] + 0.42 \
+            fillcolor rgb colour[style] fillstyle solid bar_density(style) noborder back
+        set arrow from panel_base[p], bar_row[b] - 0.5 to panel_base[p], bar_row[b] + 0.5 nohead \
+            linecolor rgb faint_ink front
         if (bar_low[b] < bar_high[b]) {
             set arrow from bar_low[b], bar_row[b] to bar_high[b], bar_row[b] heads \
                 size screen sx(3), 90 fixed linecolor rgb 0 linewidth 1 front

@@ -1,4 +1,4 @@
-# Opens the picture for lines.gp or bars.gp, and sets the title, the legend and the caption as labels.
+# Opens the picture for lines.gp or bars.gp, and places the title, the legend and the caption.
 
 height = int(header + rows * panel_height + footer)
 if (chart_format eq "png") {
@@ -46,7 +46,7 @@ do for [k = 1:keys + 2] {
     if (this_script eq "bars.gp") {
         set object rectangle from screen sx(left + 8), sy(middle + 6) \
             to screen sx(left + 26), sy(middle - 6) fillcolor rgb colour[style] \
-            fillstyle solid noborder noclip
+            fillstyle solid bar_density(style) noborder noclip
     } else {
         set arrow from screen sx(left), sy(middle) to screen sx(left + 26), sy(middle) nohead \
             linestyle style

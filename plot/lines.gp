@@ -2,7 +2,8 @@
 #
 #     gnuplot -c plot/lines.gp FOLDER [NAME [svg|png|narrow]] > chart.svg
 #
-# FOLDER is a results folder, and NAME is that of a file in its charts/data/; the default is overview.
+# FOLDER is a results folder, and NAME is that of a file in its charts/data/; the default is
+# overview.
 
 this_script = "lines.gp"
 folder = ARGC >= 1 ? ARG1 : "results/latest"
@@ -37,7 +38,7 @@ do for [p = 1:panels] {
     set lmargin at screen sx(left + (small ? 46 : 54))
     set rmargin at screen sx(left + panel_width - (columns > 1 ? 20 : 4))
     set tmargin at screen sy(top + (marks > 0 ? 38 : 28))
-    bottom = panel_top(p) + panel_height - 46 - trouble_rows(p) * row_step
+    bottom = panel_top(p) + panel_height - 50 - trouble_rows(p) * row_step
     set bmargin at screen sy(bottom)
     set label x_label at graph 0.5, screen sy(panel_top(p) + panel_height - 14) center \
         font font(small ? 11 : 12) textcolor rgb ink

@@ -22,6 +22,8 @@ array dashes[14] = [1, 1, 1, 1, 2, 2, 2, 1, 1, 1, 1, 1, 1, 1]
 do for [i = 1:14] {
     set style line i linecolor rgb colour[i] pointtype marker[i] dashtype dashes[i] linewidth 2
 }
+# The darkest colours are thinned in bars, so that a black interval shows on them.
+bar_density(style) = style == 5 || style == 8 || style == 11 ? 0.5 : 1.0
 ink = 0x1f2933
 faint_ink = 0x5f6b76
 grid_ink = 0xe4e8ec
@@ -64,7 +66,7 @@ across = edge
 header = key_top
 do for [k = 1:keys + 2] {
     if (legend(k) eq "") { continue }
-    key_width = 50 + text_width(legend(k), 12.5)
+    key_width = 56 + text_width(legend(k), 12.5)
     if (across > edge && across + key_width > width) { across = edge }
     if (across == edge) { header = header + 20 }
     key_x[k] = across

@@ -26,7 +26,7 @@ enum axis_flags {
     AXIS_LOG = 1,      /* otherwise linear, from 0 */
     AXIS_AUTO_LOG = 2, /* logarithmic if a panel's medians span more than a factor of 30 */
     AXIS_NS = 4,       /* the values are nanoseconds: ticks read 10 us, 1 ms */
-    AXIS_BYTES = 8,    /* ticks read 10 kB, 1 MB */
+    AXIS_BYTES = 8,    /* ticks read 10 KiB, 1 MiB */
     AXIS_SHARE = 16,   /* 1 reads 100% */
     AXIS_RATIO = 32,   /* 2 reads 2x; with AXIS_LOG, bars start at 1 */
     AXIS_SECONDS = 64, /* as AXIS_NS, for values in seconds */

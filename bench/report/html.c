@@ -30,7 +30,7 @@ static const char style[] =
     "dl div{border-left:4px solid #0072b2;background:#f3f7fa;padding:9px 14px;margin:10px 0}\n"
     ".warning{border-left:4px solid #e69f00;background:#fdf6e7;padding:7px 14px;margin:8px 0}\n"
     ".scroll{overflow-x:auto;margin:1em 0}\n"
-    "img{display:block;max-width:100%;height:auto}img.narrow{display:none}\n"
+    "img{display:block;max-width:100%;height:auto}img.narrow,.hint{display:none}\n"
     "table{border-collapse:collapse;font-size:.88rem;font-variant-numeric:tabular-nums;"
     "overflow-wrap:normal}\n"
     "th,td{text-align:left;vertical-align:top;padding:5px 18px 5px 0;"
@@ -46,6 +46,7 @@ static const char style[] =
 /* A chart with no narrow drawing scrolls sideways, since shrinking it would lose its text. */
 static const char phone_style[] = "body{padding:14px 12px 48px}h1{font-size:1.5rem}"
                                   "img.wide{display:none}img.narrow{display:block;width:100%}"
+                                  ".hint{display:block}"
                                   "img.only{max-width:none}th,td{padding-right:10px}";
 
 static void put_base64(const char *text, FILE *out)
@@ -99,6 +100,8 @@ static void put_chart(const char *folder, const struct block *chart, FILE *out)
         fputs("<p><small>Its chart is not in the results folder.</small></p>\n", out);
         return;
     }
+    if (!narrow)
+        fputs("<small class=\"hint\">This chart scrolls sideways.</small>", out);
     fputs("<div class=\"scroll\">", out);
     put_image(wide, narrow ? "wide" : "only", chart->text, out);
     if (narrow)

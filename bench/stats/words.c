@@ -67,8 +67,10 @@ struct words estimate_words(struct estimate estimate, struct words (*unit)(doubl
                     unit(estimate.high).text);
 }
 
-static struct words factor_words(double factor)
+struct words factor_words(double factor)
 {
+    if (isnan(factor))
+        return words_of("-");
     if (isinf(factor))
         return words_of("infinity");
     return factor >= 0.1 && factor < 1 ? words_of("%.2f", factor) : three_digits(factor);

@@ -20,6 +20,8 @@ struct words ratio_words(struct ratio ratio);
  * brackets, which the table must explain. */
 struct words ratio_brief_words(struct ratio ratio);
 
+struct words factor_words(double factor); /* 0.55, 3.21, 3260 */
+
 /* "s", unless `count` is 1. */
 const char *plural(double count);
 

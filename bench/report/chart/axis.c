@@ -6,7 +6,6 @@
 #include "util/alloc.h"
 
 #include <math.h>
-#include <string.h>
 
 #define HEADROOM 0.06    /* of the range, so that no marker sits on an edge */
 #define PROCS_MARGIN 1.3 /* likewise, as a factor */
@@ -28,6 +27,8 @@ void extent_add(struct extent *extent, double value)
 
 static void add_tick(struct axis *axis, double value)
 {
+    if ((axis->flags & AXIS_BYTES) && value >= 1000)
+        value *= pow(1.024, floor(log10(value) / 3)); /* a round number of KiB, MiB or GiB */
     if (value >= axis->low && value <= axis->high && axis->tick_count < MAX_TICKS)
         axis->ticks[axis->tick_count++] = value;
 }
@@ -99,7 +100,7 @@ static struct words tick_words(enum axis_flags flags, double value)
 {
     static const char *const counts[] = {"", "k", "M", "G", "T"};
     static const char *const times[] = {" ns", " us", " ms", " s"};
-    static const char *const sizes[] = {" B", " kB", " MB", " GB", " TB"};
+    static const char *const sizes[] = {" B", " KiB", " MiB", " GiB", " TiB"};
     if (flags & AXIS_SECONDS) {
         flags = AXIS_NS;
         value = rint(value * 1e12) / 1e3; /* rounded, so that 1e-6 is not 999.99 ns */
@@ -114,7 +115,7 @@ static struct words tick_words(enum axis_flags flags, double value)
     size_t unit_count = flags & AXIS_NS ? COUNT_OF(times) : COUNT_OF(counts);
     size_t unit = 0;
     for (; unit + 1 < unit_count && fabs(value) >= 1000; unit++)
-        value /= 1000;
+        value /= flags & AXIS_BYTES ? 1024 : 1000;
     return words_of("%g%s", value, (flags & AXIS_NS ? times : units)[unit]);
 }
 
@@ -138,11 +139,8 @@ char *axis_value_text(enum axis_flags flags, double value)
     if (flags & AXIS_SHARE)
         return xstrdup(share_words(value).text);
     if (flags & AXIS_RATIO)
-        return xasprintf("%sx", count_words(value).text);
-    if (flags & AXIS_BYTES) {
-        struct words size = count_words(value); /* in the ticks' decimal units */
-        int digits = (int)strspn(size.text, "-0123456789.");
-        return xasprintf("%.*s %sB", digits, size.text, size.text + digits);
-    }
+        return xasprintf("%s%s", factor_words(value).text, isnan(value) ? "" : "x");
+    if (flags & AXIS_BYTES)
+        return xstrdup(size_words(value).text);
     return xstrdup((flags & AXIS_NS ? duration_words : count_words)(value).text);
 }

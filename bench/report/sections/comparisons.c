@@ -127,7 +127,8 @@ static bool put_clause(const struct survey *survey, const struct question *quest
     for (size_t i = 0; i < items; i++) {
         fputs(list_separator(i, items), out);
         if (i == most)
-            fprintf(out, "%zu more", count - most);
+            fprintf(out, "%s%zu more", clause->with_figures ? "smaller gaps on " : "",
+                    count - most);
         else if (clause->with_figures)
             put_finding(survey, question, findings[i], out);
         else
