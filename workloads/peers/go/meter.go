@@ -142,13 +142,13 @@ func raise(peak *atomic.Uint64, value uint64) {
 	}
 }
 
-// countLatency counts one latency if the window is open, and says whether it did.
+// countLatency counts one latency if the window is open. It returns false once that has closed.
 func countLatency(ns int64) bool {
-	open := meter.window.Load() == windowOpen
-	if open {
+	window := meter.window.Load()
+	if window == windowOpen {
 		addLatency(ns)
 	}
-	return open
+	return window != windowClosed
 }
 
 // countUnfinished counts work with its age at the close, unless it was not yet due then.
