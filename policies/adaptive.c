@@ -26,22 +26,23 @@ enum {
     CAPACITY = 4096,     /* of each local queue; large enough that bursts stay local */
     CHORE_PERIOD = 1024, /* time slices */
     MOST_STOLEN_SPAWNS = 16,
-    QUICK_TURN_NS = 2000, /* Gs that wake each other faster than this lose by being parted */
-    GRACE_NS = 1000,      /* for the owner to take its slot's G before a thief does */
+    GRACE_NS = 1500,  /* a guess: an owner that is about to block does so within this */
+    THEFT_ONE_IN = 8, /* a P's next G stays on offer while at least this share is stolen */
 };
 
 static struct local {
     _Alignas(2 * SL_CACHE_LINE) sl_g_slot slot;
-    _Atomic uint32_t wakes; /* Gs put in the slot; written by the owner */
+    _Atomic uint32_t readied; /* Gs spawned or woken here; written by the owner */
     struct sl_ring waiting;
     struct sl_deque spawned;
-    /* Written by the monitor. */
-    _Alignas(2 * SL_CACHE_LINE) _Atomic bool slot_is_private;
-    uint32_t wakes_seen;
+
+    /* Whether thieves may have the G that this P will run next. Written by the monitor. */
+    _Alignas(2 * SL_CACHE_LINE) _Atomic bool keeps_next;
+    _Atomic uint32_t next_stolen; /* since the monitor's last round */
+    uint32_t readied_before;      /* the monitor's */
 } ps[SL_MAX_PROCS];
 static struct sl_global_queue *global;
 static sl_g_slot *all_slots;
-static int64_t last_tick_ns;
 
 static bool adaptive_init(const struct sl_settings *settings, struct sl_traits *traits)
 {
@@ -55,7 +56,6 @@ static bool adaptive_init(const struct sl_settings *settings, struct sl_traits *
         sl_ring_init(&ps[p].spawned.ring, all_slots + (2 * p + 1) * CAPACITY, CAPACITY);
     }
     global = sl_global_queue();
-    last_tick_ns = 0;
     sl_forecast_reset();
     return true;
 }
@@ -63,6 +63,11 @@ static bool adaptive_init(const struct sl_settings *settings, struct sl_traits *
 static void adaptive_fini(void)
 {
     free(all_slots);
+}
+
+static inline uint32_t readied(struct local *local)
+{
+    return atomic_load_explicit(&local->readied, memory_order_relaxed);
 }
 
 static inline void put_waiting(struct local *local, struct sl_g *g)
@@ -78,13 +83,12 @@ static void adaptive_put(int p, struct sl_g *g, enum sl_put_reason why)
         return;
     }
     struct local *local = &ps[p];
-    if (why == SL_PUT_WOKEN) {
-        uint32_t wakes = atomic_load_explicit(&local->wakes, memory_order_relaxed);
-        atomic_store_explicit(&local->wakes, wakes + 1, memory_order_relaxed);
+    if (why == SL_PUT_WOKEN || why == SL_PUT_SPAWNED)
+        atomic_store_explicit(&local->readied, readied(local) + 1, memory_order_relaxed);
+    if (why == SL_PUT_WOKEN)
         g = sl_slot_replace(&local->slot, g);
-    } else if (why == SL_PUT_SPAWNED && sl_deque_put(&local->spawned, g)) {
+    else if (why == SL_PUT_SPAWNED && sl_deque_put(&local->spawned, g))
         return;
-    }
     if (g)
         put_waiting(local, g);
 }
@@ -163,42 +167,54 @@ static size_t adaptive_queued(int p)
     return in_slot + sl_ring_length(&ps[p].waiting) + sl_deque_length(&ps[p].spawned);
 }
 
-static struct sl_g *shared_slot(struct local *local)
+/* A P's next G is its slot's or, failing that, its only spawned one. Its waker usually blocks at
+ * once and runs it, so stealing it would only part two Gs that work together. All others are
+ * surplus, and always worth stealing. */
+static inline uint32_t fresh_gs(struct local *local)
 {
-    return atomic_load_explicit(&local->slot_is_private, memory_order_relaxed)
-               ? NULL
-               : sl_slot_peek(&local->slot);
+    return (sl_slot_peek(&local->slot) != NULL) + sl_deque_length(&local->spawned);
 }
 
 static bool adaptive_worth_stealing(int p)
 {
-    return sl_ring_length(&ps[p].waiting) > 0 || sl_deque_length(&ps[p].spawned) > 0 ||
-           shared_slot(&ps[p]);
+    return sl_ring_length(&ps[p].waiting) > 0 ||
+           fresh_gs(&ps[p]) > atomic_load_explicit(&ps[p].keeps_next, memory_order_relaxed);
+}
+
+/* Watches whether the owner leaves its next G waiting. */
+static bool next_lingers(struct local *local)
+{
+    uint32_t before = readied(local);
+    if (fresh_gs(local) == 0)
+        return false;
+    for (int64_t until = sl_now() + GRACE_NS; sl_now() < until;)
+        continue;
+    return fresh_gs(local) > 0 && readied(local) == before;
+}
+
+static struct sl_g *steal_next(struct local *victim)
+{
+    if (atomic_load_explicit(&victim->keeps_next, memory_order_relaxed) || !next_lingers(victim))
+        return NULL;
+    struct sl_g *g = sl_slot_peek(&victim->slot);
+    g = g ? sl_slot_steal(&victim->slot, g) : sl_deque_take_oldest(&victim->spawned);
+    if (g)
+        atomic_fetch_add(&victim->next_stolen, 1);
+    return g;
 }
 
 static struct sl_g *steal_spawned(struct local *thief, struct local *victim)
 {
-    uint32_t half = sl_deque_length(&victim->spawned) / 2;
-    struct sl_g *g = sl_deque_take_oldest(&victim->spawned), *newer;
-    for (uint32_t taken = 1; g && taken < half && taken < MOST_STOLEN_SPAWNS &&
+    struct sl_g *g = NULL, *newer;
+    uint32_t half = fresh_gs(victim) / 2;
+    for (uint32_t taken = 0; taken < half && taken < MOST_STOLEN_SPAWNS &&
                              (newer = sl_deque_take_oldest(&victim->spawned));
          taken++) {
-        sl_deque_put(&thief->spawned, g);
+        if (g)
+            sl_deque_put(&thief->spawned, g);
         g = newer;
     }
     return g;
-}
-
-static struct sl_g *steal_slot(struct local *victim)
-{
-    uint32_t wakes = atomic_load_explicit(&victim->wakes, memory_order_relaxed);
-    struct sl_g *seen = shared_slot(victim);
-    if (!seen)
-        return NULL;
-    for (int64_t until = sl_now() + GRACE_NS; sl_now() < until;)
-        continue;
-    bool same_wait = wakes == atomic_load_explicit(&victim->wakes, memory_order_relaxed);
-    return same_wait ? sl_slot_steal(&victim->slot, seen) : NULL;
 }
 
 static struct sl_g *adaptive_steal(int thief, int victim, bool last_pass)
@@ -206,7 +222,7 @@ static struct sl_g *adaptive_steal(int thief, int victim, bool last_pass)
     struct sl_g *g = sl_ring_steal(&ps[thief].waiting, &ps[victim].waiting, CAPACITY);
     if (!g)
         g = steal_spawned(&ps[thief], &ps[victim]);
-    return g || !last_pass ? g : steal_slot(&ps[victim]);
+    return g || !last_pass ? g : steal_next(&ps[victim]);
 }
 
 /* The Ps' queues first: what is there has left the global queue already, and so is older. */
@@ -221,19 +237,22 @@ static struct sl_pick adaptive_take_on_loan(void)
     return (struct sl_pick){sl_global_get(global), SL_FROM_GLOBAL};
 }
 
-/* A slot whose Gs change quickly is kept from thieves, who would only slow its owner. Once they
- * slow down it is shared again, so a G waits behind a busy waker for two rounds at most. */
+/* A P keeps its next G from thieves, and wakes none for it, unless that G is seen to linger or
+ * thieves have lately had reason to take it. So a G waits behind a busy waker for a round or two.
+ */
 static bool adaptive_tick(int64_t now_ns)
 {
+    (void)now_ns;
     bool work_waits = false;
-    for (int p = 0, procs = sl_procs(); p < procs; p++) {
-        uint32_t wakes = atomic_load_explicit(&ps[p].wakes, memory_order_relaxed);
-        bool quick = (int64_t)(wakes - ps[p].wakes_seen) * QUICK_TURN_NS > now_ns - last_tick_ns;
-        atomic_store_explicit(&ps[p].slot_is_private, quick, memory_order_relaxed);
-        ps[p].wakes_seen = wakes;
+    for (int p = 0, procs = sl_procs(); p < procs && procs > 1; p++) {
+        struct local *local = &ps[p];
+        uint32_t stolen = atomic_exchange(&local->next_stolen, 0), now = readied(local);
+        bool offer = stolen * THEFT_ONE_IN >= now - local->readied_before ||
+                     (fresh_gs(local) == 1 && next_lingers(local));
+        atomic_store_explicit(&local->keeps_next, !offer, memory_order_relaxed);
+        local->readied_before = now;
         work_waits = work_waits || adaptive_worth_stealing(p);
     }
-    last_tick_ns = now_ns;
     return work_waits;
 }
 

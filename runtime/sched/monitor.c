@@ -50,12 +50,14 @@ static bool retake(struct p *p, uint32_t state, int64_t now)
 {
     struct sighting *slice = &monitor.seen[p->id].slice, *call = &monitor.seen[p->id].call;
     bool overdue = unchanged_for(slice, load_relaxed(&p->tick), now) >= run.slice_ns;
-    if (state == P_RUNNING) {
-        if (overdue && run.traits.preempt == SL_PREEMPT_ON)
-            store_relaxed(&p->preempt, true);
+    /* Go takes an overdue P from whatever call it is in, however quick. A policy that forecasts
+     * calls ends such a slice by preemption, which moves no thread. */
+    bool by_preemption = state == P_RUNNING || run.traits.handoff == SL_HANDOFF_LEND;
+    if (overdue && by_preemption && run.traits.preempt == SL_PREEMPT_ON)
+        store_relaxed(&p->preempt, true);
+    if (state == P_RUNNING)
         return false;
-    }
-    if (!overdue && unchanged_for(call, load_relaxed(&p->call_tick), now) < 0)
+    if ((!overdue || by_preemption) && unchanged_for(call, load_relaxed(&p->call_tick), now) < 0)
         return false;
     bool others_can_search = atomic_load(&sched.spinning) + idle_p_count() > 0;
     if (run.policy.queued(p->id) == 0 && others_can_search &&
