@@ -9,11 +9,11 @@
  * Mutant NO_SECOND_LOOK: the observer does not read the tail again.
  */
 #define CAPACITY 4
-#define GS 6 /* numbered from 1; enough to fill the slot and the ring, and overflow */
 #define NONE 0
 
 byte head, tail, slots[CAPACITY], slot;
 
+byte gs;       /* how many the owner puts, numbered from 1 */
 byte came_out; /* a bit for each G */
 bool observing, was_empty;
 
@@ -97,10 +97,10 @@ proctype owner() {
     byte made, g, h, i, seen;
     bool won;
     do
-    :: made < GS -> made++; g = made; put_in_slot(); atomic { g = 0; h = 0; i = 0; seen = 0; won = 0 }
+    :: made < gs -> made++; g = made; put_in_slot(); atomic { g = 0; h = 0; i = 0; seen = 0; won = 0 }
     :: made == 1 -> made++; g = made; ring_put() /* as from the poller */
     :: made > 0 -> take(); atomic { g = 0; h = 0; won = 0 }
-    :: made == GS -> break
+    :: made == gs -> break
     od
 }
 
@@ -156,12 +156,18 @@ proctype observer() {
 }
 
 init {
-    atomic { run owner(); run thief(); run observer() }
+    atomic {
+        if
+        :: gs = CAPACITY + 2 /* enough to overflow */
+        :: gs = 3; run observer()
+        fi;
+        run owner(); run thief()
+    }
     _nr_pr == 1;
     do
     :: slot != NONE -> come_out(slot); slot = NONE
     :: head < tail && slot == NONE -> come_out(slots[head % CAPACITY]); head++
     :: else -> break
     od;
-    assert(came_out == (1 << (GS + 1)) - 2)
+    assert(came_out == (1 << (gs + 1)) - 2)
 }

@@ -6,7 +6,10 @@
 
 enum { OWNER = 5, THIEF = 6, STAND_INS = 512, PLAIN_TICK = 1 };
 
-static struct sl_g_head stand_ins[STAND_INS];
+/* As large as a G, since a hook may prefetch through one. */
+static struct {
+    _Alignas(SL_CACHE_LINE) struct sl_g_head head;
+} stand_ins[STAND_INS];
 static const struct sl_policy *policy;
 
 #define RULE_TEST(name, spec)                                                                      \

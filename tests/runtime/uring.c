@@ -98,7 +98,7 @@ SUITE(uring)
         tcase_add_test(tests, forbidden_uring_is_refused_clearly_and_adaptive_works_without_it);
     struct sl_error error;
     if (!sl_uring_available(&error)) {
-        printf("The tests of io_uring are left out: %s\n", error.text);
+        puts("The tests of io_uring are left out: it does not work here.");
         return;
     }
     add_for_each_policy(tests, uring_reads_give_the_same_answers_and_block_no_thread);
