@@ -172,7 +172,7 @@ static void mention_other_work(struct inquiry *inquiry)
 {
     double busy = machine_fact(inquiry->results, "busy");
     if (busy > BUSY_SHARE)
-        inquiry_say(inquiry, "Other work was using %.0f%% of the CPUs.", 100 * busy);
+        inquiry_say(inquiry, "Other work was using %.0f%% of the CPUs at the start.", 100 * busy);
 }
 
 /* The evidence is one line of valid text, whatever a message held or wherever it was cut. */
