@@ -172,7 +172,7 @@ inline look_once_more() {
 inline find_work() {
     do
     :: if
-       :: m_p[me] == NO_P -> at_other_ps = spinning == 0
+       :: m_p[me] == NO_P -> at_other_ps = true
        :: else ->
           search();
           if

@@ -132,6 +132,18 @@ START_TEST(blocked_threads_keep_their_caches_only_if_caches_are_per_m)
 }
 END_TEST
 
+/* A slow machine only lowers the count: 51 short rounds, 9 doublings, and then one in 10 ms. */
+G_TEST(monitor_backs_off_while_it_retakes_nothing, "gmp:preempt=off", 1)
+{
+    while (counted(SL_MONITOR_TICKS) < 62)
+        usleep(1000);
+    int64_t start = sl_now();
+    uint64_t before = counted(SL_MONITOR_TICKS);
+    usleep(50000);
+    uint64_t rounds = counted(SL_MONITOR_TICKS) - before;
+    REQUIRE_BETWEEN(rounds, 0, (sl_now() - start) / (10 * SL_MS) + 8);
+}
+
 SUITE(blocking)
 {
     tcase_add_test(tests, monitor_retakes_the_p_of_each_blocked_thread);
@@ -141,6 +153,7 @@ SUITE(blocking)
     tcase_add_test(tests, returning_thread_takes_an_idle_p);
     tcase_add_test(tests, returning_g_waits_in_the_global_queue_if_no_p_is_free);
     add_for_each_policy(tests, idle_threads_are_reused);
+    tcase_add_test(tests, monitor_backs_off_while_it_retakes_nothing);
     if (!SANITIZED) /* those builds allocate with malloc */
         tcase_add_test(tests, blocked_threads_keep_their_caches_only_if_caches_are_per_m);
 }

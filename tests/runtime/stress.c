@@ -256,13 +256,25 @@ static void make_file(void)
         REQUIRE_EQUAL(write(file, &(unsigned char){i}, 1), 1);
 }
 
+/* A policy that waits at the thread limit gets a low one in half of its runs. */
+static const char *choose_policy(size_t number, uint64_t *random)
+{
+    const char *policy = variant(number % variant_count());
+    struct sl_policy_choice choice;
+    struct sl_error error;
+    REQUIRE(sl_policy_choose(policy, &choice, &error));
+    if (!choice.traits.wait_for_threads || below(random, 2))
+        return policy;
+    return with_settings(policy, below(random, 2) ? "max_threads=2" : "max_threads=4");
+}
+
 /* Runs with few actors matter as much: a busy runtime repairs a lost wake-up by accident. */
 START_TEST(seed_number)
 {
     uint64_t random = seed = mix(_i);
     actor_count = 1 << below(&random, 7);
     resizes = below(&random, 2);
-    struct sl_config config = {.policy = variant(_i % variant_count()), .seed = seed};
+    struct sl_config config = {.policy = choose_policy(_i, &random), .seed = seed};
     config.procs = some_procs(&random);
     config.cpus = some_procs(&random);
     config.old_kernel_guards = below(&random, 4) == 0;
