@@ -41,10 +41,12 @@ START_TEST(format_1_gives_every_file)
     assert_contains(page, "Cannot be tested here: 1.");
     assert_lacks(page, "http");
 
-    struct program_result by_hand = RUN_PROGRAM("gnuplot", "-c", source_path("plot/lines.gp"), "a");
+    struct program_result by_hand =
+        RUN_PROGRAM("env", "LC_ALL=C.UTF-8", "gnuplot", "-c", source_path("plot/lines.gp"), "a");
     assert_contains(by_hand.out, "Each workload against GOMAXPROCS");
     ck_assert_str_eq(by_hand.err, "");
-    by_hand = RUN_PROGRAM("gnuplot", "-c", source_path("plot/bars.gp"), "a");
+    by_hand =
+        RUN_PROGRAM("env", "LC_ALL=C.UTF-8", "gnuplot", "-c", source_path("plot/bars.gp"), "a");
     assert_contains(by_hand.out, "best tuned");
     ck_assert_str_eq(by_hand.err, "");
 }
