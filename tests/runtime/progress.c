@@ -179,8 +179,9 @@ G_TEST(heavy_and_light_pairs_share_one_p_by_time, "gmp-runnext", 1)
     heavy_rounds = 100000;
     start_pair(0);
     start_pair(2);
+    /* Each wake-up displaces a pair from the slot and so starts a new slice: they must be rare. */
     while (counted(SL_PREEMPTIONS) < 12)
-        sl_sleep(10 * SL_MS);
+        sl_sleep(100 * SL_MS);
     stop = true;
     join();
     /* A sanitizer makes a message cost far more than the light pair's work. */
