@@ -26,9 +26,13 @@ $(BUILD)/broken/%.so: tests/broken/%.c tests/broken/sound.h $(wildcard runtime/*
 test-models: ## check the spin models, and that spin rejects their mutants
 	@sh tests/models/check.sh
 
+# On one CPU, because qemu on x86-64 lets a load-acquire pass an earlier store-release. No ARM
+# processor does, and sequentially consistent atomics rely on that.
+FIRST_CPU = $(shell sed -n 's/^Cpus_allowed_list:\s*\([0-9]*\).*/\1/p' /proc/self/status)
+
 test-aarch64: ## cross-compile the runtime's tests and run them under qemu-user
 	@$(MAKE) VARIANT=aarch64 build/aarch64/test-runtime
-	TESTS_EMULATED=1 qemu-aarch64 build/aarch64/test-runtime
+	TESTS_EMULATED=1 taskset -c $(FIRST_CPU) qemu-aarch64 build/aarch64/test-runtime
 
 soak: ## run the stress test for long: plain, under ASan with UBSan, and under TSan
 	@for variant in $(SOAK_VARIANTS); do \
