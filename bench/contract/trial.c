@@ -22,6 +22,7 @@ struct entry {
     atomic_int starts;
 };
 
+static struct entry entries[MAX_GS];
 static struct contract_result *report;
 static struct sl_policy_choice choice;
 
@@ -32,7 +33,6 @@ static struct {
     atomic_uint spawned, finished;
     _Atomic uint64_t progress, rival_turns;
     atomic_bool over;
-    struct entry entries[MAX_GS];
 } run;
 
 /* ---- The ledger. Its counts are relaxed, so that they hide no race from a sanitizer. ---- */
@@ -85,9 +85,8 @@ void trial_spawn(sl_task *task, void *argument)
     unsigned index = atomic_fetch_add_explicit(&run.spawned, 1, memory_order_relaxed);
     if (index >= MAX_GS)
         trial_fail(CONTRACT_CRASHED, "the trial spawned more than %d Gs", MAX_GS);
-    struct entry *entry = &run.entries[index];
-    entry->task = task;
-    entry->argument = argument;
+    struct entry *entry = &entries[index];
+    *entry = (struct entry){.task = task, .argument = argument};
     sl_wait_group_add(&run.unfinished, 1);
     sl_spawn(run_entry, entry);
 }

@@ -63,7 +63,12 @@ END_TEST
 
 SUITE(contract)
 {
-    tcase_add_loop_test(tests, policy_keeps_the_contract, 0, (int)variant_count());
+    /* An emulator translates the program anew for each trial, so there the switches are left to
+     * the stress test. */
+    for (int i = 0; i < (int)variant_count(); i++) {
+        if (!is_emulated() || !strchr(variant(i), ':'))
+            tcase_add_loop_test(tests, policy_keeps_the_contract, i, i + 1);
+    }
     tcase_add_test(tests, slot_without_preemption_starves);
     tcase_add_test(tests, every_switch_is_among_the_variants);
 }

@@ -183,6 +183,8 @@ SUITE(limits)
     add_for_each_policy(tests, thread_limit_is_ten_thousand_by_default);
     if (!runs_natively())
         return;
+    tcase_set_timeout(tests,
+                      300); /* a virtual machine can be slow to touch 4 GiB for the first time */
     tcase_add_test(tests, million_gs_park_in_a_page_and_one_kib_each);
     tcase_add_test(tests, old_kernel_parks_more_gs_than_it_can_guard);
     tcase_add_loop_test(tests, refused_thread_is_a_clear_error, 0, REFERENCE_POLICIES);
