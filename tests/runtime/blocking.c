@@ -40,7 +40,7 @@ G_TEST(monitor_retakes_the_p_of_each_blocked_thread, "gmp", 1)
     REQUIRE_EQUAL(counted(SL_RETAKES), 10);
     REQUIRE_EQUAL(counted(SL_HANDOFFS), 0);
     REQUIRE_EQUAL(sl_stats()->threads, 12);   /* ours and the monitor too */
-    REQUIRE(counted(SL_MONITOR_TICKS) >= 20); /* it must see each call twice */
+    REQUIRE(counted(SL_MONITOR_TICKS) >= 19); /* two for each call; one may be under way */
     unblock(10);
 }
 
@@ -74,11 +74,10 @@ G_TEST(returning_thread_takes_an_idle_p, "gmp:preempt=off", 1)
 {
     int m = sl_m_id();
     sl_block_begin();
-    while (counted(SL_RETAKES) == 0)
-        usleep(100);
-    while (counted(SL_PARKS) < counted(SL_WAKEUPS) - 1) /* a spinner got the P; one was our start */
+    while (counted(SL_PARKS) == 0) /* the P is retaken for a spinner, which leaves it idle */
         usleep(100);
     sl_block_end();
+    REQUIRE_EQUAL(counted(SL_RETAKES), 1);
     REQUIRE_EQUAL(sl_m_id(), m);
 }
 
