@@ -13,7 +13,7 @@ static enum outcome interval_at_least(double low, double high, double bound)
 
 enum outcome ratio_at_least(struct ratio ratio, double bound)
 {
-    if (ratio.verdict == RATIO_MISSING || ratio.verdict == RATIO_TOO_FEW)
+    if (!ratio_has_verdict(ratio))
         return UNDECIDED;
     if (ratio.verdict == RATIO_STARVED)
         return interval_at_least(ratio.value, ratio.value, bound);

@@ -73,3 +73,8 @@ double json_figure(const json_t *object, const char *key)
     const json_t *value = json_object_get(object, key);
     return json_is_number(value) ? json_number_value(value) : NAN;
 }
+
+json_t *json_from_figure(double figure)
+{
+    return isfinite(figure) ? json_real(figure) : json_null();
+}

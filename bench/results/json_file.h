@@ -14,6 +14,9 @@ json_t *json_file_load(const char *path, struct sl_error *error);
 const char *json_text(const json_t *object, const char *key, const char *otherwise);
 double json_figure(const json_t *object, const char *key);
 
+/* JSON has no NaN or infinity, so those become null. */
+json_t *json_from_figure(double figure);
+
 /* Windows tools put a mark before UTF-8 text, or save it as UTF-16. */
 size_t byte_order_mark_length(const char *text, size_t length);
 bool check_not_utf16(const char *text, size_t length, struct sl_error *cause);

@@ -207,3 +207,18 @@ struct ratio stats_ratio(struct values top, struct values bottom, double noise_f
     free(b.at);
     return ratio;
 }
+
+bool ratio_is_gain(struct ratio ratio)
+{
+    return ratio.verdict == RATIO_HIGHER || (ratio.verdict == RATIO_STARVED && isinf(ratio.value));
+}
+
+bool ratio_is_loss(struct ratio ratio)
+{
+    return ratio.verdict == RATIO_LOWER || (ratio.verdict == RATIO_STARVED && ratio.value == 0);
+}
+
+bool ratio_has_verdict(struct ratio ratio)
+{
+    return ratio.verdict != RATIO_MISSING && ratio.verdict != RATIO_TOO_FEW;
+}

@@ -54,4 +54,11 @@ struct ratio {
  * NaN for none. No value may be negative. */
 struct ratio stats_ratio(struct values top, struct values bottom, double noise_floor);
 
+/* Whether top is clearly the larger, or ran where bottom starved; and the reverse. */
+bool ratio_is_gain(struct ratio ratio);
+bool ratio_is_loss(struct ratio ratio);
+
+/* False if a side has no samples, or too few. */
+bool ratio_has_verdict(struct ratio ratio);
+
 #endif

@@ -12,11 +12,6 @@ static const struct cell *step_cell(const struct results *results, const char *w
     return results_cell(results, workload, ablation_steps[step].policy, procs);
 }
 
-static bool is_cost(struct ratio ratio)
-{
-    return ratio.verdict == RATIO_LOWER || (ratio.verdict == RATIO_STARVED && ratio.value == 0);
-}
-
 struct ablation_walk ablation_walk(const struct results *results, const char *workload, int procs)
 {
     struct ablation_walk walk = {
@@ -30,7 +25,7 @@ struct ablation_walk ablation_walk(const struct results *results, const char *wo
         walk.gains[step] = gain;
         if (ratio_is_gain(gain) && (!walk.best || gain.value > walk.gains[walk.best].value))
             walk.best = step;
-        if (is_cost(gain) && (!walk.worst || gain.value < walk.gains[walk.worst].value))
+        if (ratio_is_loss(gain) && (!walk.worst || gain.value < walk.gains[walk.worst].value))
             walk.worst = step;
     }
     return walk;

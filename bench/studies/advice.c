@@ -43,7 +43,7 @@ static void choose(struct advice *advice)
     advice->chosen = advice->at_default;
     advice->rival = best_other(advice->curve, advice->at_default);
     advice->gain = cell_advantage(advice->rival, advice->at_default);
-    if (advice->gain.verdict == RATIO_MISSING || advice->gain.verdict == RATIO_TOO_FEW) {
+    if (!ratio_has_verdict(advice->gain)) {
         advice->kind = ADVICE_TOO_FEW;
         return;
     }
@@ -65,7 +65,7 @@ static void choose(struct advice *advice)
 static enum go_check judge_go(const struct advice *advice)
 {
     struct ratio gain = advice->go_gain;
-    if (gain.verdict == RATIO_MISSING || gain.verdict == RATIO_TOO_FEW)
+    if (!ratio_has_verdict(gain))
         return GO_NO_VERDICT;
     bool agrees = advice->kind == ADVICE_CHANGE
                       ? ratio_is_gain(gain)

@@ -1,6 +1,7 @@
 /* The advice in sentences, in JSON and in the report. */
 #include "studies/advice.h"
 
+#include "results/json_file.h"
 #include "stats/words.h"
 #include "util/alloc.h"
 
@@ -60,15 +61,10 @@ char *advice_go_check(const struct advice *advice)
                      ratio_words(advice->go_gain).text);
 }
 
-static json_t *number_or_null(double number)
-{
-    return isfinite(number) ? json_real(number) : json_null();
-}
-
 static json_t *ratio_json(struct ratio ratio)
 {
-    return json_pack("{so so so}", "ratio", number_or_null(ratio.value), "low",
-                     number_or_null(ratio.low), "high", number_or_null(ratio.high));
+    return json_pack("{so so so}", "ratio", json_from_figure(ratio.value), "low",
+                     json_from_figure(ratio.low), "high", json_from_figure(ratio.high));
 }
 
 static json_t *cell_json(const struct cell *cell)
@@ -77,7 +73,7 @@ static json_t *cell_json(const struct cell *cell)
         return json_null();
     json_t *object = json_pack("{si}", "procs", cell->procs);
     for (const struct measure *m = measures; m < measures + COUNT_OF(measures); m++)
-        json_object_set_new(object, m->key, number_or_null(cell_estimate(cell, m->field).median));
+        json_object_set_new(object, m->key, json_from_figure(cell_estimate(cell, m->field).median));
     return object;
 }
 

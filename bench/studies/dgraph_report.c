@@ -17,11 +17,6 @@ enum { PUBLISHED_AT_4 = 57502, PUBLISHED_AT_64 = 104680, PUBLISHED_AT_128 = 1056
 
 static const char *const policies[] = {MODEL_OF_GO, REAL_GO};
 
-static bool has_verdict(struct ratio ratio)
-{
-    return ratio.verdict != RATIO_MISSING && ratio.verdict != RATIO_TOO_FEW;
-}
-
 static struct ratio gain_at(const struct results *results, const char *workload, const char *policy,
                             int procs)
 {
@@ -32,7 +27,7 @@ static struct ratio gain_at(const struct results *results, const char *workload,
 /* The device is what remains once memory, the readers and the CPUs are ruled out. */
 static enum dgraph_outcome outcome_of(const struct dgraph_finding *finding)
 {
-    if (!has_verdict(finding->gain))
+    if (!ratio_has_verdict(finding->gain))
         return DGRAPH_NO_VERDICT;
     if (finding->device_share < MOSTLY_FROM_DEVICE)
         return DGRAPH_FROM_MEMORY;
@@ -42,7 +37,7 @@ static enum dgraph_outcome outcome_of(const struct dgraph_finding *finding)
         return DGRAPH_READERS;
     if (finding->cpus_used >= CPUS_SATURATED * finding->cpus_allowed)
         return DGRAPH_CPUS_BUSY;
-    return has_verdict(finding->more_readers) ? DGRAPH_DEVICE : DGRAPH_NO_VERDICT;
+    return ratio_has_verdict(finding->more_readers) ? DGRAPH_DEVICE : DGRAPH_NO_VERDICT;
 }
 
 struct dgraph_finding dgraph_find(const struct results *results, const struct dgraph_shape *shape)

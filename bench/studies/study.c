@@ -55,8 +55,3 @@ enum exit_status status_worst(enum exit_status a, enum exit_status b)
 {
     return a > b ? a : b;
 }
-
-bool ratio_is_gain(struct ratio ratio)
-{
-    return ratio.verdict == RATIO_HIGHER || (ratio.verdict == RATIO_STARVED && isinf(ratio.value));
-}

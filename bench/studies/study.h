@@ -32,7 +32,4 @@ enum exit_status study_run(struct sweep *sweep);
 /* The worse of the two. */
 enum exit_status status_worst(enum exit_status a, enum exit_status b);
 
-/* Whether top is clearly the larger, or ran where bottom starved. */
-bool ratio_is_gain(struct ratio ratio);
-
 #endif

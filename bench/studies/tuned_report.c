@@ -43,7 +43,7 @@ static enum target_verdict verdict_of(const struct cell *top, struct ratio share
 {
     if (top && top->with[CELL_FAILED] > 0)
         return TARGET_MISSED;
-    if (share.verdict == RATIO_MISSING || share.verdict == RATIO_TOO_FEW || isnan(share.value))
+    if (!ratio_has_verdict(share) || isnan(share.value))
         return TARGET_NO_VERDICT;
     if (share.verdict == RATIO_STARVED)
         return share.value == 0 ? TARGET_MISSED : TARGET_MET;

@@ -3,6 +3,7 @@
 #include "report/compare/compare.h"
 #include "report/escape.h"
 #include "report/table.h"
+#include "results/json_file.h"
 #include "stats/words.h"
 #include "util/alloc.h"
 
@@ -44,11 +45,6 @@ static const struct argp compare_argp = {
            "and be larger than the noise floor.",
 };
 
-static json_t *number_or_null(double number)
-{
-    return isfinite(number) ? json_real(number) : json_null();
-}
-
 static bool is_of_p99(const struct change *change)
 {
     return strcmp(change->field, FIELD_P99) == 0;
@@ -72,11 +68,11 @@ static void print_json(const struct comparison *comparison)
             list, must_have(json_pack(
                       "{ss ss si so so sb ss so so so ss}", "workload", change->before->workload,
                       "policy", change->before->policy, "procs", change->before->procs, "ratio",
-                      number_or_null(change->ratio.value), "p_value",
-                      number_or_null(change->p_value), "significant", change->significant, "metric",
-                      change->field, "low", number_or_null(change->ratio.low), "high",
-                      number_or_null(change->ratio.high), "adjusted_p_value",
-                      number_or_null(change->adjusted), "verdict", verdict_of(change))));
+                      json_from_figure(change->ratio.value), "p_value",
+                      json_from_figure(change->p_value), "significant", change->significant,
+                      "metric", change->field, "low", json_from_figure(change->ratio.low), "high",
+                      json_from_figure(change->ratio.high), "adjusted_p_value",
+                      json_from_figure(change->adjusted), "verdict", verdict_of(change))));
     }
     json_dumpf(list, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(10));
     putchar('\n');

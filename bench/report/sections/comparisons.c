@@ -37,14 +37,6 @@ static struct finding find(const struct results *results, const struct question 
     return (struct finding){workload, procs, cell_advantage(top == bottom ? NULL : top, bottom)};
 }
 
-/* 1 if the top side is ahead, -1 if it is behind, and otherwise 0. */
-static int direction(struct ratio ratio)
-{
-    if (ratio.verdict == RATIO_STARVED && !isnan(ratio.value))
-        return ratio.value > 1 ? 1 : -1;
-    return (ratio.verdict == RATIO_HIGHER) - (ratio.verdict == RATIO_LOWER);
-}
-
 static int widest_first(const void *left, const void *right)
 {
     double a = fabs(log(((const struct finding *)left)->ratio.value));
@@ -67,16 +59,6 @@ static void put_finding(const struct survey *survey, const struct question *ques
         fprintf(out, " at P=%d", finding.procs);
 }
 
-static bool is_gain(struct ratio ratio)
-{
-    return direction(ratio) > 0;
-}
-
-static bool is_loss(struct ratio ratio)
-{
-    return direction(ratio) < 0;
-}
-
 static bool is_unclear(struct ratio ratio)
 {
     return ratio.verdict == RATIO_UNCLEAR;
@@ -97,8 +79,8 @@ static const struct clause {
     const char *verb;
     bool with_figures;
 } clauses[] = {
-    {is_gain, "is ahead on", true},
-    {is_loss, "is behind on", true},
+    {ratio_is_gain, "is ahead on", true},
+    {ratio_is_loss, "is behind on", true},
     {is_unclear, "makes no clear difference on", false},
     {is_unjudged, "has too few repetitions for a verdict on", true},
     {is_starved_twice, "also starves on", false},
