@@ -77,6 +77,21 @@ struct values cell_values(const struct cell *cell, const char *field)
     return values;
 }
 
+struct values cell_paired_ratios(const struct cell *top, const struct cell *bottom,
+                                 const char *field)
+{
+    struct values ratios = {xcalloc(top ? top->count : 1, sizeof *ratios.at), 0};
+    for (size_t i = 0, j = 0; top && bottom && i < top->count; i++) {
+        while (j + 1 < bottom->count && bottom->samples[j].rep < top->samples[i].rep)
+            j++;
+        double ratio = cell_sample_value(top, i, field) / cell_sample_value(bottom, j, field);
+        if (bottom->samples[j].rep == top->samples[i].rep && isfinite(ratio))
+            ratios.at[ratios.count++] = ratio;
+    }
+    values_sort(ratios);
+    return ratios;
+}
+
 struct estimate cell_estimate(const struct cell *cell, const char *field)
 {
     struct values values = cell_values(cell, field);

@@ -70,6 +70,11 @@ struct curve results_curve(const struct results *results, const char *workload, 
 /* The field in each ok or starved sample that has it. The caller frees `at`. */
 struct values cell_values(const struct cell *cell, const char *field);
 
+/* top / bottom in each repetition that both have, so that an interval of these holds the noise of
+ * both. The caller frees `at`. */
+struct values cell_paired_ratios(const struct cell *top, const struct cell *bottom,
+                                 const char *field);
+
 /* The field in one of the cell's samples; NaN where cell_values leaves it out. */
 double cell_sample_value(const struct cell *cell, size_t index, const char *field);
 

@@ -2,8 +2,6 @@
  */
 #include "claims/inquiry.h"
 
-#include "util/alloc.h"
-
 #include <math.h>
 #include <stdlib.h>
 
@@ -80,17 +78,8 @@ enum { BY_MONITOR = DISK, EAGER };
 /* The gain from 128 Ps in each repetition, so that two gains can be compared with an interval. */
 static struct values gains_of(const struct inquiry *inquiry, size_t arm)
 {
-    const struct cell *few = inquiry_cell(inquiry, arm, CORES);
-    const struct cell *many = inquiry_cell(inquiry, arm, MANY_PROCS);
-    struct values gains = {xcalloc(few->count, sizeof *gains.at), 0};
-    for (size_t i = 0; i < few->count && i < many->count; i++) {
-        double gain = cell_sample_value(many, i, FIELD_THROUGHPUT) /
-                      cell_sample_value(few, i, FIELD_THROUGHPUT);
-        if (isfinite(gain))
-            gains.at[gains.count++] = gain;
-    }
-    values_sort(gains);
-    return gains;
+    return cell_paired_ratios(inquiry_cell(inquiry, arm, MANY_PROCS),
+                              inquiry_cell(inquiry, arm, CORES), FIELD_THROUGHPUT);
 }
 
 static void judge_handoff(struct inquiry *inquiry)

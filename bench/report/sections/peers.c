@@ -11,26 +11,12 @@
 
 #define TRACKING_GOAL 1.5 /* the factor within which a curve counts as tracking Go's */
 
-/* Each repetition over the same repetition at the default P count, so that the interval also holds
- * the noise of that base. */
-static struct values normalised(const struct cell *cell, const struct cell *base)
-{
-    struct values values = {xcalloc(cell->count, sizeof *values.at), 0};
-    for (size_t i = 0; base && i < cell->count && i < base->count; i++) {
-        double value = cell_sample_value(cell, i, FIELD_THROUGHPUT) /
-                       cell_sample_value(base, i, FIELD_THROUGHPUT);
-        if (isfinite(value))
-            values.at[values.count++] = value;
-    }
-    values_sort(values);
-    return values;
-}
-
 struct gap {
     const char *workload; /* NULL if there is nothing to compare */
     int procs;
     struct ratio ratio; /* ours over Go's */
     double factor;      /* the same, turned to be at least 1 */
+    int most_procs;     /* the highest P count at which both were measured */
 };
 
 static struct gap largest_gap(const struct results *results, const struct workload_view *workload)
@@ -45,12 +31,15 @@ static struct gap largest_gap(const struct results *results, const struct worklo
         const struct cell *go = results_cell(results, workload->name, "go", ours->procs);
         if (!go || ours == our_base)
             continue;
-        struct values a = normalised(ours, our_base);
-        struct values b = normalised(go, go_base);
+        struct values a = cell_paired_ratios(ours, our_base, FIELD_THROUGHPUT);
+        struct values b = cell_paired_ratios(go, go_base, FIELD_THROUGHPUT);
         struct ratio ratio = stats_ratio(a, b, results->noise_floor);
         double factor = fmax(ratio.value, 1 / ratio.value);
         if (factor > largest.factor)
-            largest = (struct gap){workload->name, ours->procs, ratio, factor};
+            largest = (struct gap){workload->name, ours->procs, ratio, factor, 0};
+        if (ratio.verdict != RATIO_MISSING)
+            largest.most_procs =
+                ours->procs > workload->home_procs ? ours->procs : workload->home_procs;
         free(a.at);
         free(b.at);
     }
@@ -60,15 +49,17 @@ static struct gap largest_gap(const struct results *results, const struct worklo
 static void add_tracking(struct report *report, const struct survey *survey)
 {
     struct table *table = table_new();
-    table_texts(table, "workload", "largest gap", "at P", "ours over Go's there", NULL);
+    table_texts(table, "workload", "compared up to P", "largest gap", "at P",
+                "ours over Go's there", NULL);
     struct gap worst = {0};
     size_t close = 0;
     for (size_t i = 0; i < survey->count; i++) {
         struct gap gap = largest_gap(survey->results, &survey->workloads[i]);
         if (!gap.workload)
             continue;
-        table_texts(table, gap.workload, words_of("%.2fx", gap.factor).text,
-                    words_of("%d", gap.procs).text, ratio_words(gap.ratio).text, NULL);
+        table_texts(table, gap.workload, words_of("%d", gap.most_procs).text,
+                    words_of("%.2fx", gap.factor).text, words_of("%d", gap.procs).text,
+                    ratio_words(gap.ratio).text, NULL);
         close += gap.factor <= TRACKING_GOAL;
         if (gap.factor > worst.factor)
             worst = gap;

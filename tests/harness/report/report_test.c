@@ -78,6 +78,19 @@ START_TEST(answers_are_computed_from_the_samples)
 }
 END_TEST
 
+START_TEST(tracking_pairs_repetitions_and_says_how_far_it_looked)
+{
+    make_up_run("a", "");
+    MAKE_UP("a", "cpu", "gmp-runnext", 2, 100, .reps = 1);
+    MAKE_UP("a", "cpu", "gmp-runnext", 2, 200, "{\"rep\": 1}", 1);
+    MAKE_UP("a", "cpu", "gmp-runnext", 8, 600, "{\"rep\": 1}", 1);
+    MAKE_UP("a", "cpu", "go", 2, 100, .reps = 1);
+    MAKE_UP("a", "cpu", "go", 8, 100, .reps = 1);
+    assert_contains(report_without_gnuplot("a"), "The largest gap is on cpu at P=8: 3.00x");
+    assert_contains(written("a/report.html"), "compared up to P");
+}
+END_TEST
+
 START_TEST(server_is_judged_by_its_p99)
 {
     make_up_run("a", "");
@@ -203,6 +216,7 @@ SUITE(report)
 {
     tcase_add_test(tests, format_1_gives_every_file);
     tcase_add_test(tests, answers_are_computed_from_the_samples);
+    tcase_add_test(tests, tracking_pairs_repetitions_and_says_how_far_it_looked);
     tcase_add_test(tests, server_is_judged_by_its_p99);
     tcase_add_test(tests, chart_says_what_a_reader_must_know);
     tcase_add_test(tests, doubts_are_warned_of);
