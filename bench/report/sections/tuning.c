@@ -2,6 +2,7 @@
  * best tuned result with no tuning at all. */
 #include "report/sections/sections.h"
 
+#include "report/machine.h"
 #include "util/alloc.h"
 
 #include <math.h>
@@ -12,30 +13,41 @@
 
 enum { MAX_LISTED = 16 }; /* workloads in the answer; the table has them all */
 
-static const struct cell *smallest_near_best(const struct workload_view *workload,
-                                             struct curve curve)
+static bool is_near(const struct workload_view *workload, const struct cell *cell,
+                    const struct cell *best)
 {
-    const struct cell *best = best_of(workload, curve, NULL);
+    double median = cell_estimate(cell, workload->field).median;
     double target = cell_estimate(best, workload->field).median;
-    for (const struct cell *cell = curve.cells; best && cell < best; cell++) {
-        double median = cell_estimate(cell, workload->field).median;
-        if (!cell_starved(cell) &&
-            (workload->by_p99 ? median / target : target / median) <= NEAR_BEST)
-            return cell;
-    }
-    return best;
+    return !cell_starved(cell) &&
+           (workload->by_p99 ? median / target : target / median) <= NEAR_BEST;
 }
 
-/* The home P count stays unless another is clearly better, or there are too few samples to say. */
+/* Where the samples are too few for a verdict, the medians alone decide. */
+static bool may_replace(const struct cell *cell, const struct cell *home)
+{
+    struct ratio gain = cell_advantage(cell, home);
+    return ratio_is_gain(gain) || !ratio_has_verdict(gain);
+}
+
+/* The home P count stays unless another is better both clearly and by more than NEAR_BEST. */
 static const struct cell *best_procs_cell(const struct survey *survey,
                                           const struct workload_view *workload)
 {
     struct curve curve = results_curve(survey->results, workload->name, survey->model);
-    const struct cell *best = curve.count > 1 ? smallest_near_best(workload, curve) : NULL;
+    if (curve.count < 2)
+        return NULL;
     const struct cell *home =
         results_cell(survey->results, workload->name, survey->model, survey->home_procs);
-    enum ratio_verdict gain = cell_advantage(best, home).verdict;
-    return gain == RATIO_UNCLEAR || gain == RATIO_LOWER ? home : best;
+    const struct cell *best = NULL;
+    for (const struct cell *cell = curve.cells; cell < curve.cells + curve.count; cell++)
+        if (cell_beats(workload, cell, best) && (cell == home || may_replace(cell, home)))
+            best = cell;
+    if (is_near(workload, home, best))
+        return home;
+    for (const struct cell *cell = curve.cells; best && cell < best; cell++)
+        if (is_near(workload, cell, best) && may_replace(cell, home))
+            return cell;
+    return best;
 }
 
 static void put_best_procs(const struct survey *survey, bool at_home, FILE *out)
@@ -47,7 +59,8 @@ static void put_best_procs(const struct survey *survey, bool at_home, FILE *out)
         count += listed[count] && (listed[count]->procs == survey->home_procs) == at_home;
     }
     if (count > 0 && at_home)
-        fprintf(out, "Nothing clearly beats %s on ", procs_words(survey, survey->home_procs).text);
+        fprintf(out, "Nothing clearly beats %s by more than 5%% on ",
+                procs_words(survey, survey->home_procs).text);
     else if (count > 0)
         fprintf(out, "The best P count is ");
     for (size_t i = 0; i < count; i++) {
@@ -85,13 +98,16 @@ void add_best_procs(struct report *report, const struct survey *survey)
     put_best_procs(survey, false, draft.out);
     put_best_procs(survey, true, draft.out);
     AUTO_FREE char *text = draft_close(&draft);
-    report_add(report, BLOCK_ANSWER, IN_PAGE, "The best GOMAXPROCS", "%sThis is under %s.", text,
-               survey->model);
-    report_paragraph(
-        report,
-        "The best P count under %s is the smallest whose median is within 5%% of the "
-        "highest, unless that has no clear gain over %s. Results are in ops per second.",
-        survey->model, procs_words(survey, survey->home_procs).text);
+    report_add(report, BLOCK_ANSWER, IN_PAGE, "The best GOMAXPROCS", "%sThis is under %s.%s", text,
+               survey->model,
+               rep_range_of(survey->results).least < MIN_REPS_FOR_VERDICT
+                   ? " Where repetitions are too few for a verdict, it rests on medians alone."
+                   : "");
+    report_paragraph(report,
+                     "Under %s, %s counts as the best unless other P counts clearly beat it by "
+                     "more than 5%%. Then it is the smallest of those within 5%% of their best. "
+                     "Results are in ops per second, or the p99 where marked.",
+                     survey->model, procs_words(survey, survey->home_procs).text);
     report_table(report, table);
 }
 

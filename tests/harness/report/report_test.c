@@ -91,6 +91,23 @@ START_TEST(tracking_pairs_repetitions_and_says_how_far_it_looked)
 }
 END_TEST
 
+START_TEST(best_p_count_is_a_clear_gain_of_more_than_5_percent)
+{
+    make_up_run("a", "");
+    MAKE_UP("a", "slight", "gmp-runnext", 2, .throughput = 100);
+    MAKE_UP("a", "slight", "gmp-runnext", 8, .throughput = 104);
+    MAKE_UP("a", "hidden", "gmp-runnext", 2, .throughput = 100);
+    MAKE_UP("a", "hidden", "gmp-runnext", 8, .throughput = 200);
+    for (int rep = 0; rep < 6; rep++) { /* the highest median, but with no clear gain */
+        AUTO_FREE char *keys = xasprintf("{\"rep\": %d}", rep);
+        MAKE_UP("a", "hidden", "gmp-runnext", 16, rep < 2 ? 50 : 300, keys, 1);
+    }
+    report_without_gnuplot("a");
+    assert_contains(written("a/report.html"), "The best P count is 8 for hidden. Nothing clearly "
+                                              "beats P=2 (the default) by more than 5% on slight.");
+}
+END_TEST
+
 START_TEST(server_is_judged_by_its_p99)
 {
     make_up_run("a", "");
@@ -217,6 +234,7 @@ SUITE(report)
     tcase_add_test(tests, format_1_gives_every_file);
     tcase_add_test(tests, answers_are_computed_from_the_samples);
     tcase_add_test(tests, tracking_pairs_repetitions_and_says_how_far_it_looked);
+    tcase_add_test(tests, best_p_count_is_a_clear_gain_of_more_than_5_percent);
     tcase_add_test(tests, server_is_judged_by_its_p99);
     tcase_add_test(tests, chart_says_what_a_reader_must_know);
     tcase_add_test(tests, doubts_are_warned_of);
