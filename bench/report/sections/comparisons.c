@@ -120,8 +120,9 @@ static bool put_clause(const struct survey *survey, const struct question *quest
     return true;
 }
 
-/* The largest clear gain at any P count; its `workload` is NULL if there is none. */
-static struct finding widest_gain(const struct survey *survey, const struct question *question)
+/* The widest gap with that verdict at any P count; its `workload` is NULL if there is none. */
+static struct finding widest_of(const struct survey *survey, const struct question *question,
+                                enum ratio_verdict verdict)
 {
     struct finding widest = {.ratio.value = 1};
     for (size_t i = 0; i < survey->count && !question->top_procs; i++) {
@@ -130,11 +131,19 @@ static struct finding widest_gain(const struct survey *survey, const struct ques
         for (size_t j = 0; j < curve.count; j++) {
             struct finding finding =
                 find(survey->results, question, &survey->workloads[i], curve.cells[j].procs);
-            if (finding.ratio.verdict == RATIO_HIGHER && finding.ratio.value > widest.ratio.value)
+            if (finding.ratio.verdict == verdict && widest_first(&finding, &widest) < 0)
                 widest = finding;
         }
     }
     return widest;
+}
+
+static char *extreme_words(struct finding finding)
+{
+    if (!finding.workload)
+        return xstrdup("none clear");
+    return xasprintf("%s on %s%s at P=%d", ratio_words(finding.ratio).text, finding.workload->name,
+                     finding.workload->by_p99 ? "'s p99" : "", finding.procs);
 }
 
 static void add_answer(struct report *report, const struct survey *survey,
@@ -154,16 +163,18 @@ static void add_answer(struct report *report, const struct survey *survey,
             subject = "It";
     AUTO_FREE char *text = draft_close(&draft);
 
-    struct finding widest = widest_gain(survey, question);
-    if (!widest.workload) {
+    struct finding best = widest_of(survey, question, RATIO_HIGHER);
+    struct finding worst = widest_of(survey, question, RATIO_LOWER);
+    if (!best.workload && !worst.workload) {
         report_add(report, BLOCK_ANSWER, IN_PAGE, question->topic, "%s", text);
         return;
     }
-    AUTO_FREE char *gain = xasprintf("%s on %s at P=%d", ratio_words(widest.ratio).text,
-                                     widest.workload->name, widest.procs);
+    AUTO_FREE char *gain = extreme_words(best);
+    AUTO_FREE char *loss = extreme_words(worst);
     report_add(report, BLOCK_ANSWER, IN_PAGE, question->topic,
-               "%s Its largest gain at any P count is %s.", text, gain);
-    report_add(report, BLOCK_ANSWER, IN_SUMMARY, question->topic, "up to %s.", gain);
+               "%s Its largest gain at any P count: %s. Its largest loss: %s.", text, gain, loss);
+    report_add(report, BLOCK_ANSWER, IN_SUMMARY, question->topic,
+               "largest gain %s; largest loss %s.", gain, loss);
 }
 
 static bool can_answer(const struct survey *survey, const struct question *question)

@@ -108,6 +108,20 @@ START_TEST(best_p_count_is_a_clear_gain_of_more_than_5_percent)
 }
 END_TEST
 
+START_TEST(largest_loss_stands_beside_the_largest_gain)
+{
+    make_up_run("a", "");
+    for (int procs = 1; procs <= 3; procs++)
+        MAKE_UP("a", "cpu", "gm", procs, .throughput = 100);
+    MAKE_UP("a", "cpu", "gmp", 1, .throughput = 50);
+    MAKE_UP("a", "cpu", "gmp", 2, .throughput = 300);
+    MAKE_UP("a", "cpu", "gmp", 3, .throughput = 25);
+    const char *text = report_without_gnuplot("a");
+    assert_contains(text, "largest gain 3.00x");
+    assert_contains(text, "on cpu at P=2; largest loss 0.25x (0.25 to 0.25) on cpu at P=3.");
+}
+END_TEST
+
 START_TEST(server_is_judged_by_its_p99)
 {
     make_up_run("a", "");
@@ -235,6 +249,7 @@ SUITE(report)
     tcase_add_test(tests, answers_are_computed_from_the_samples);
     tcase_add_test(tests, tracking_pairs_repetitions_and_says_how_far_it_looked);
     tcase_add_test(tests, best_p_count_is_a_clear_gain_of_more_than_5_percent);
+    tcase_add_test(tests, largest_loss_stands_beside_the_largest_gain);
     tcase_add_test(tests, server_is_judged_by_its_p99);
     tcase_add_test(tests, chart_says_what_a_reader_must_know);
     tcase_add_test(tests, doubts_are_warned_of);
