@@ -1,7 +1,9 @@
 /* The warnings of `schedlab compare`. */
 #include "report/compare/compare.h"
 
+#include "host/machine.h"
 #include "report/escape.h"
+#include "results/json_file.h"
 #include "util/alloc.h"
 #include "util/status.h"
 
@@ -89,6 +91,10 @@ static void warn_of_folder(const struct results *results, size_t shared)
     if (cases > shared)
         warn("%zu of the %zu cases of '%s' are not in the other folder", cases - shared, cases,
              results->folder);
+    double busy = json_figure(json_object_get(results->run, "machine"), "busy");
+    if (busy > BUSY_SHARE)
+        warn("the machine was busy for '%s': other work used %.0f%% of the CPUs at the start",
+             results->folder, 100 * busy);
     if (results->torn_line > 0)
         warn("%s/samples.jsonl, line %zu: the last line is cut short, and is left out",
              results->folder, results->torn_line);

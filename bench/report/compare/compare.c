@@ -19,15 +19,16 @@ static struct change test_case(const struct cell *before, const struct cell *aft
                            p_value, NAN,   false};
 }
 
+bool change_has_verdict(const struct change *change)
+{
+    return cell_estimate(change->before, change->field).count >= MIN_REPS_FOR_VERDICT &&
+           cell_estimate(change->after, change->field).count >= MIN_REPS_FOR_VERDICT;
+}
+
 static bool is_significant(const struct change *change)
 {
-    if (!(change->adjusted <= SIGNIFICANCE))
-        return false;
-    if (change->ratio.verdict != RATIO_STARVED)
-        return change->ratio.verdict == RATIO_HIGHER || change->ratio.verdict == RATIO_LOWER;
-    return !isnan(change->ratio.value) &&
-           cell_estimate(change->before, change->field).count >= MIN_REPS_FOR_VERDICT &&
-           cell_estimate(change->after, change->field).count >= MIN_REPS_FOR_VERDICT;
+    return change->adjusted <= SIGNIFICANCE && change_has_verdict(change) &&
+           (ratio_is_gain(change->ratio) || ratio_is_loss(change->ratio));
 }
 
 static void correct_for_count(struct comparison *comparison)

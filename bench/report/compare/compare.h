@@ -26,4 +26,7 @@ struct comparison compare_results(const struct results *before, const struct res
 /* Says on standard error why the comparison may mislead. */
 void warn_of_comparison(const struct comparison *comparison);
 
+/* False if a side has too few samples with a figure. */
+bool change_has_verdict(const struct change *change);
+
 #endif

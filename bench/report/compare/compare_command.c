@@ -54,9 +54,7 @@ static const char *verdict_of(const struct change *change)
 {
     if (change->significant)
         return (change->ratio.value > 1) != is_of_p99(change) ? "better" : "worse";
-    if (change->ratio.verdict == RATIO_MISSING || change->ratio.verdict == RATIO_TOO_FEW)
-        return "no verdict";
-    return "no clear difference";
+    return change_has_verdict(change) ? "no clear difference" : "no verdict";
 }
 
 static void print_json(const struct comparison *comparison)
@@ -100,6 +98,7 @@ static void print_table(const struct comparison *comparison)
     table_texts(table, "workload", "policy", "P", "first", "second", "second / first", "adjusted p",
                 "", NULL);
     size_t changed = 0;
+    size_t unjudged = 0;
     for (size_t i = 0; i < comparison->count; i++) {
         const struct change *change = &comparison->changes[i];
         struct ratio ratio = change->ratio;
@@ -114,11 +113,14 @@ static void print_table(const struct comparison *comparison)
                    isnan(change->adjusted) ? "-" : words_of("%.4f", change->adjusted).text);
         table_cell(table, "%s", change->significant ? verdict_of(change) : "");
         changed += change->significant;
+        unjudged += !change_has_verdict(change);
     }
     table_print(table, stdout);
     table_free(table);
     printf("\n%zu of %zu case%s changed.", changed, comparison->count,
            plural((double)comparison->count));
+    if (unjudged > 0)
+        printf(" %zu had too few good samples for a verdict.", unjudged);
     if (!isnan(comparison->noise_floor))
         printf(" The noise floor is %s.", share_words(comparison->noise_floor - 1).text);
     putchar('\n');

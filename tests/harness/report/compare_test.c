@@ -47,6 +47,20 @@ START_TEST(one_change_among_many_needs_the_repetitions_that_the_warning_gives)
 }
 END_TEST
 
+START_TEST(cases_without_a_verdict_do_not_pass_for_unchanged)
+{
+    MAKE_UP("a", "cpu", "gm", 1, 100, .reps = 3);
+    MAKE_UP("b", "cpu", "gm", 1, 0, .reps = 3);
+    MAKE_UP("a", "cpu", "gm", 2, .throughput = 100);
+    MAKE_UP("b", "cpu", "gm", 2, .more = "{\"status\": \"failed\"}");
+    make_up_run("b", ", \"busy\": 0.6");
+    ck_assert_str_eq(json_string_value(key_of(changes(), 0, "verdict")), "no verdict");
+    struct program_result result = SCHEDLAB("compare", "a", "b");
+    assert_contains(result.out, "0 of 2 cases changed. 2 had too few good samples for a verdict.");
+    assert_contains(result.err, "busy for 'b': other work used 60%");
+}
+END_TEST
+
 START_TEST(a_higher_p99_is_worse)
 {
     MAKE_UP("a", "server", "gm", 1, 100, .more = "{\"latency_ns\": {\"p99\": 1000}}");
@@ -88,6 +102,7 @@ SUITE(compare)
     tcase_add_test(tests, only_a_change_above_the_noise_floor_is_significant);
     tcase_add_loop_test(tests, one_change_among_many_needs_the_repetitions_that_the_warning_gives,
                         6, 8);
+    tcase_add_test(tests, cases_without_a_verdict_do_not_pass_for_unchanged);
     tcase_add_test(tests, a_higher_p99_is_worse);
     tcase_add_test(tests, differing_machines_settings_and_cases_are_warned_of);
     tcase_add_test(tests, folders_with_nothing_in_common_are_refused);
