@@ -19,6 +19,8 @@ extern const struct dgraph_shape dgraph_shapes[DGRAPH_SHAPE_COUNT];
 enum dgraph_outcome {
     DGRAPH_NO_VERDICT, /* too few samples */
     DGRAPH_GAIN,
+    DGRAPH_LOSS,  /* 128 Ps read less, with CPUs to spare */
+    DGRAPH_NOISY, /* the samples hint at a gain, so the device cannot be blamed */
     /* No clear gain, and the limit was: */
     DGRAPH_FROM_MEMORY, /* the CPUs, because the reads did not reach the device */
     DGRAPH_READERS,

@@ -15,6 +15,9 @@ enum { PUBLISHED_AT_4 = 57502, PUBLISHED_AT_64 = 104680, PUBLISHED_AT_128 = 1056
 /* With this share of the CPUs or of the quota in use, they count as used up. */
 #define CPUS_SATURATED 0.9
 
+/* An unclear ratio this large may be a real gain; `schedlab claims` counts one from here too. */
+#define HINT_OF_A_GAIN 1.2
+
 static const char *const policies[] = {MODEL_OF_GO, REAL_GO};
 
 static struct ratio gain_at(const struct results *results, const char *workload, const char *policy,
@@ -37,7 +40,12 @@ static enum dgraph_outcome outcome_of(const struct dgraph_finding *finding)
         return DGRAPH_READERS;
     if (finding->cpus_used >= CPUS_SATURATED * finding->cpus_allowed)
         return DGRAPH_CPUS_BUSY;
-    return ratio_has_verdict(finding->more_readers) ? DGRAPH_DEVICE : DGRAPH_NO_VERDICT;
+    if (ratio_is_loss(finding->gain))
+        return DGRAPH_LOSS;
+    if (!ratio_has_verdict(finding->more_readers))
+        return DGRAPH_NO_VERDICT;
+    bool hints = fmax(finding->gain.value, finding->more_readers.value) >= HINT_OF_A_GAIN;
+    return hints ? DGRAPH_NOISY : DGRAPH_DEVICE;
 }
 
 struct dgraph_finding dgraph_find(const struct results *results, const struct dgraph_shape *shape)
@@ -63,6 +71,13 @@ static char *explain(const struct dgraph_finding *finding)
     switch (finding->outcome) {
     case DGRAPH_GAIN:
         return xstrdup("The default P count leaves the disk underused, as dgraph found.");
+    case DGRAPH_LOSS:
+        return xasprintf("128 Ps read less than the default does, with %.2f of %g CPUs busy.",
+                         finding->cpus_used, finding->cpus_allowed);
+    case DGRAPH_NOISY:
+        return xasprintf(
+            "The samples vary too much to name a limit. Four times the readers give %s.",
+            ratio_words(finding->more_readers).text);
     case DGRAPH_FROM_MEMORY:
         return xasprintf("Only %.0f%% of the reads reached the device. The rest came from memory, "
                          "so the CPUs were the limit and this says nothing about a disk. Choose a "
@@ -76,10 +91,10 @@ static char *explain(const struct dgraph_finding *finding)
         return xasprintf("No clear gain: the CPUs were the limit. At 128 Ps, %.2f of %g were busy.",
                          finding->cpus_used, finding->cpus_allowed);
     case DGRAPH_DEVICE:
-        return xasprintf(
-            "No clear gain: the device was the limit. At 128 Ps only %.2f of %g CPUs were "
-            "busy, and four times the readers give %s.",
-            finding->cpus_used, finding->cpus_allowed, ratio_words(finding->more_readers).text);
+        return xasprintf("No clear gain: the device was the limit. At 128 Ps, %.2f of %g CPUs were "
+                         "busy, and four times the readers give %s.",
+                         finding->cpus_used, finding->cpus_allowed,
+                         ratio_words(finding->more_readers).text);
     default:
         return xasprintf("A verdict needs %d good samples of each case.", MIN_REPS_FOR_VERDICT);
     }
