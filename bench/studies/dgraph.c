@@ -6,8 +6,7 @@
 
 /* The names are canonical, because the report looks them up in the log. */
 const struct dgraph_shape dgraph_shapes[DGRAPH_SHAPE_COUNT] = {
-    [DGRAPH_THEIR_SHAPE] = {"8 buffered readers",
-                            "randread:aligned=off:block=1KiB:direct=off:tasks=8",
+    [DGRAPH_THEIR_SHAPE] = {"8 buffered readers", DGRAPH_THEIR_WORKLOAD,
                             "randread:aligned=off:block=1KiB:direct=off:tasks=32", DGRAPH_PROCS},
     [DGRAPH_DIRECT_SHAPE] = {"256 direct readers", "randread", "randread:tasks=1024", SL_MAX_PROCS},
 };

@@ -6,6 +6,9 @@
 
 enum { DGRAPH_PROCS = 128, DGRAPH_CPUS = 4 /* as on their machine */ };
 
+/* Canonical, because a report looks it up in the log. */
+#define DGRAPH_THEIR_WORKLOAD "randread:aligned=off:block=1KiB:direct=off:tasks=8"
+
 /* One way to read. `more_readers` is the same with four times the readers, which is measured at
  * `more_procs`, enough for all of them: it tells whether there were too few. */
 struct dgraph_shape {

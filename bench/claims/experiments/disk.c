@@ -2,10 +2,11 @@
  */
 #include "claims/inquiry.h"
 
+#include "studies/dgraph.h"
+
 #include <math.h>
 #include <stdlib.h>
 
-enum { DGRAPH_CPUS = 4 }; /* their machine had four; a default of 16 Ps would hide the effect */
 enum { DISK };
 
 #define DISK_GAIN 1.2
@@ -65,7 +66,7 @@ const struct claim claim_dgraph_8 = {
     .statement = "128 Ps raise disk read throughput in dgraph's own shape: 8 readers, buffered "
                  "reads of 1 KiB.",
     .criterion = DGRAPH_CRITERION,
-    .arms = {{TODAYS_GO, "randread:tasks=8:block=1KiB:direct=off", TODAYS_GO,
+    .arms = {{TODAYS_GO, DGRAPH_THEIR_WORKLOAD, TODAYS_GO,
               .procs = {CORES, 4 * CORES, MANY_PROCS}}},
     .max_cpus = DGRAPH_CPUS,
     .compares_speeds = true,

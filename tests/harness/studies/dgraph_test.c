@@ -1,6 +1,7 @@
 /* dgraph's experiment: each verdict, from samples made to deserve it. */
 #include "made_up.h"
 
+#include "claims/claim.h"
 #include "studies/dgraph.h"
 #include "util/alloc.h"
 
@@ -69,6 +70,13 @@ START_TEST(shapes_are_named_as_the_log_names_them)
 }
 END_TEST
 
+START_TEST(claim_and_study_mean_the_same_shape)
+{
+    extern const struct claim claim_dgraph_8;
+    ck_assert_str_eq(claim_dgraph_8.arms[0].workload, shape->workload);
+}
+END_TEST
+
 START_TEST(command_measures_both_shapes)
 {
     AUTO_FREE char *data = xasprintf("%*s", 1 << 16, "data");
@@ -96,6 +104,7 @@ SUITE(dgraph_study)
                         sizeof examples / sizeof *examples);
     tcase_add_test(tests, report_sets_our_gain_beside_the_published_one);
     tcase_add_loop_test(tests, shapes_are_named_as_the_log_names_them, 0, DGRAPH_SHAPE_COUNT);
+    tcase_add_test(tests, claim_and_study_mean_the_same_shape);
     tcase_add_test(tests, command_measures_both_shapes);
     tcase_add_test(tests, more_cpus_than_dgraph_had_are_refused);
 }
