@@ -34,8 +34,8 @@ char *advice_reason(const struct advice *advice)
                          "throughput. The best other value, %d, gives %s.",
                          procs, rival, gain.text);
     case ADVICE_NOISE:
-        return xasprintf("Keep the default, GOMAXPROCS=%d. Nothing beats it by more than the "
-                         "noise. The best other value, %d, gives %s.",
+        return xasprintf("Keep the default, GOMAXPROCS=%d. No value near the best beats it by more "
+                         "than the noise. The best other value, %d, gives %s.",
                          procs, rival, gain.text);
     case ADVICE_TOO_FEW:
         return xasprintf("Keep the default, GOMAXPROCS=%d, for want of evidence: a verdict needs "
@@ -54,6 +54,8 @@ char *advice_go_check(const struct advice *advice)
         [GO_CONFIRMS] = "confirms this",
         [GO_DISAGREES] = "does NOT confirm this",
     };
+    if (!advice->rival)
+        return xstrdup("Not checked: no other value ran without a failure.");
     if (advice->go_check == GO_NOT_RUN)
         return xstrdup("Not checked. With Go installed when schedlab is built, it would be.");
     return xasprintf("%s %s. GOMAXPROCS=%d against %d: %s.", advice->go_version,

@@ -57,6 +57,15 @@ START_TEST(p_count_that_crashed_is_not_recommended)
 }
 END_TEST
 
+START_TEST(report_does_not_blame_a_missing_go_for_failed_samples)
+{
+    made_up_folder("run", "advise", 2, 0);
+    MADE_UP("service", MODEL_OF_GO, 2, .rate = 1000);
+    MADE_UP("service", MODEL_OF_GO, 8, .rate = 1000, .failed = 1);
+    assert_contains(made_up_report("run"), "Not checked: no other value ran without a failure.");
+}
+END_TEST
+
 START_TEST(default_is_that_of_go_1_25)
 {
     ck_assert_int_eq(advice_default_procs(16, 0), 16);
@@ -129,6 +138,7 @@ SUITE(advise_study)
                         sizeof examples / sizeof *examples);
     tcase_add_test(tests, gain_inside_the_noise_floor_keeps_the_default);
     tcase_add_test(tests, p_count_that_crashed_is_not_recommended);
+    tcase_add_test(tests, report_does_not_blame_a_missing_go_for_failed_samples);
     tcase_add_test(tests, default_is_that_of_go_1_25);
     tcase_add_test(tests, real_go_can_confirm_or_disagree);
     tcase_add_test(tests, report_gives_the_advice_its_cost_and_the_default_meant);
