@@ -11,9 +11,8 @@
  *     waiting   all others, oldest first. A yield comes here, and not to the global queue.
  *
  * Every G gets its turn, counted in the time slices that its P starts: with n Gs ahead of it,
- * within 2(n + 2) in `waiting` and CHORE_PERIOD x (n + 1) in `spawned`; and the global queue moves
- * at least once in CHORE_PERIOD. The price is order: under overload, the oldest spawn waits
- * longest. */
+ * within 2(n + 2) in `waiting` and CHORE_PERIOD x (n + 1) in `spawned`. The global queue feeds
+ * `waiting` in order. The price: under overload, the oldest spawn waits longest. */
 #include "deque.h"
 #include "forecast.h"
 #include "global_queue.h"
@@ -70,10 +69,14 @@ static inline uint32_t readied(struct local *local)
     return atomic_load_explicit(&local->readied, memory_order_relaxed);
 }
 
+/* With more Gs than the rings hold, newcomers join the global backlog, so that the ring drains
+ * below half and admits the oldest. Spilling the ring's older half, as GMP does, could send the
+ * same Gs to the back each time. */
 static inline void put_waiting(struct local *local, struct sl_g *g)
 {
-    if (!sl_ring_put(&local->waiting, g))
-        sl_global_overflow(global, &local->waiting, g);
+    bool backlog = sl_global_length(global) > 0 && sl_ring_length(&local->waiting) >= CAPACITY / 4;
+    if (backlog || !sl_ring_put(&local->waiting, g))
+        sl_global_put(global, g);
 }
 
 static void adaptive_put(int p, struct sl_g *g, enum sl_put_reason why)
@@ -89,14 +92,6 @@ static void adaptive_put(int p, struct sl_g *g, enum sl_put_reason why)
         g = sl_slot_replace(&local->slot, g);
     else if (why == SL_PUT_SPAWNED && sl_deque_put(&local->spawned, g))
         return;
-    if (g)
-        put_waiting(local, g);
-}
-
-/* Global Gs line up behind the P's own, as if they had been put there. */
-static void admit_global(struct local *local)
-{
-    struct sl_g *g = sl_global_get_share(global, &local->waiting);
     if (g)
         put_waiting(local, g);
 }
@@ -139,8 +134,8 @@ __attribute__((noinline)) static struct sl_pick take_with_chores(int p, uint32_t
     struct sl_g *g;
     if (waiting == 0 && tick % 2 == 0 && (g = sl_global_get_share(global, &local->waiting)))
         return (struct sl_pick){g, SL_FROM_GLOBAL};
-    if (waiting < CAPACITY / 2 || chores_are_due(tick))
-        admit_global(local);
+    if (waiting < CAPACITY / 2)
+        sl_global_move_share(global, &local->waiting); /* they line up behind the P's own */
     if (chores_are_due(tick)) {
         even_out(p, tick);
         if ((g = sl_deque_take_oldest(&local->spawned)))

@@ -18,29 +18,49 @@ struct sl_g *sl_global_get(struct sl_global_queue *queue)
     return g;
 }
 
+static size_t least(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
+/* Go's rule: enough to make the lock rare, and not so much that other Ps find none. */
+static size_t share_locked(struct sl_global_queue *queue, const struct sl_ring *ring)
+{
+    return least(sl_global_length(queue) / (size_t)sl_procs() + 1, ring->capacity / 2);
+}
+
+static void move_locked(struct sl_global_queue *queue, struct sl_ring *ring, size_t count)
+{
+    count = least(least(count, sl_global_length(queue)), ring->capacity - sl_ring_length(ring));
+    for (size_t i = 0; i < count; i++)
+        __builtin_prefetch(queue->slots[(queue->head + i) & (queue->room - 1)]);
+    for (size_t i = 0; i < count; i++) {
+        struct sl_g *g = sl_global_get_locked(queue);
+        sl_g_prefetch(g);
+        sl_ring_put(ring, g);
+    }
+}
+
 /* Go's globrunqget. */
 struct sl_g *sl_global_get_share(struct sl_global_queue *queue, struct sl_ring *ring)
 {
     if (sl_global_length(queue) == 0)
         return NULL;
-    size_t room = ring->capacity - sl_ring_length(ring);
     sl_scheduler_lock();
-    size_t share = sl_global_length(queue) / (size_t)sl_procs() + 1;
-    if (share > ring->capacity / 2)
-        share = ring->capacity / 2;
+    size_t share = share_locked(queue, ring);
     struct sl_g *first = sl_global_get_locked(queue);
-    size_t rest = share - 1 < room ? share - 1 : room;
-    if (rest > sl_global_length(queue))
-        rest = sl_global_length(queue);
-    for (size_t i = 0; i < rest; i++)
-        __builtin_prefetch(queue->slots[(queue->head + i) & (queue->room - 1)]);
-    for (size_t i = 0; i < rest; i++) {
-        struct sl_g *g = sl_global_get_locked(queue);
-        sl_g_prefetch(g);
-        sl_ring_put(ring, g);
-    }
+    move_locked(queue, ring, share - 1);
     sl_scheduler_unlock();
     return first;
+}
+
+void sl_global_move_share(struct sl_global_queue *queue, struct sl_ring *ring)
+{
+    if (sl_global_length(queue) == 0)
+        return;
+    sl_scheduler_lock();
+    move_locked(queue, ring, share_locked(queue, ring));
+    sl_scheduler_unlock();
 }
 
 /* Go's runqputslow. */

@@ -38,6 +38,9 @@ struct sl_g *sl_global_get(struct sl_global_queue *queue);
  * others to the caller's `ring`, as far as they fit. */
 struct sl_g *sl_global_get_share(struct sl_global_queue *queue, struct sl_ring *ring);
 
+/* The same, but the first G goes to the ring too. */
+void sl_global_move_share(struct sl_global_queue *queue, struct sl_ring *ring);
+
 /* Puts g in the caller's full `ring` or, with the ring's older half, in the global queue. */
 void sl_global_overflow(struct sl_global_queue *queue, struct sl_ring *ring, struct sl_g *g);
 

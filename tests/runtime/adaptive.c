@@ -2,6 +2,7 @@
 #include "support.h"
 
 #include <errno.h>
+#include <pthread.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -188,6 +189,52 @@ G_TEST(old_spawn_runs_within_its_bound_despite_newer_ones, "adaptive:preempt=off
     REQUIRE_EQUAL(finished, RIVALS);
 }
 
+enum { CROWD = 7171, CROWD_ROUNDS = 20 }; /* more than a ring holds */
+
+static void take_turns_in_a_crowd(intptr_t unused)
+{
+    (void)unused;
+    for (arrived++; arrived < CROWD;)
+        sl_yield();
+    for (int round = 0; round < CROWD_ROUNDS; round++) {
+        int before = turns++;
+        sl_yield();
+        REQUIRE_BETWEEN(turns - before, 1, 2 * (CROWD + 2));
+    }
+}
+
+G_TEST(bound_holds_for_more_gs_than_a_ring_holds, "adaptive:preempt=off", 1)
+{
+    go_many(CROWD, take_turns_in_a_crowd);
+    join();
+}
+
+static void arrive_in_order(void *place)
+{
+    REQUIRE_EQUAL(arrived++, (intptr_t)place);
+}
+
+static void *spawn_from_outside(void *unused)
+{
+    for (intptr_t place = 0; place < RIVALS; place++)
+        sl_spawn(arrive_in_order, (void *)place);
+    return unused;
+}
+
+G_TEST(spawns_from_outside_run_in_order, "adaptive:preempt=off", 1)
+{
+    for (int round = 0; round < 4; round++) {
+        arrived = 0;
+        for (int i = 0; i < round; i++)
+            sl_yield(); /* odd and even slices choose differently */
+        pthread_t thread;
+        REQUIRE_EQUAL(pthread_create(&thread, NULL, spawn_from_outside, NULL), 0);
+        pthread_join(thread, NULL);
+        while (arrived < RIVALS)
+            sl_yield();
+    }
+}
+
 SUITE(adaptive)
 {
     tcase_add_test(tests, keeps_no_more_ps_than_cpus);
@@ -198,7 +245,9 @@ SUITE(adaptive)
     tcase_add_test(tests, thread_in_the_poller_takes_up_work_at_the_limit);
     tcase_add_test(tests, yielded_g_runs_within_its_bound);
     tcase_add_test(tests, old_spawn_runs_within_its_bound_despite_newer_ones);
+    tcase_add_test(tests, spawns_from_outside_run_in_order);
     if (runs_natively()) {
+        tcase_add_test(tests, bound_holds_for_more_gs_than_a_ring_holds);
         tcase_add_test(tests, quick_calls_seldom_give_up_their_p);
         tcase_add_test(tests, gs_wait_when_the_system_refuses_a_thread);
     }
