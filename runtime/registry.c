@@ -28,27 +28,27 @@ static bool is_acceptable(int abi_version, const struct sl_policy *policy, struc
     size_t length = strlen(name);
     if (length == 0 || length >= SL_MAX_NAME ||
         strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789-_") != length)
-        return sl_fail(error, "policy name \"%s\" must be 1 to %d of a-z, 0-9, - and _", name,
+        return sl_fail(error, "policy name '%s' must be 1 to %d of a-z, 0-9, - and _", name,
                        SL_MAX_NAME - 1);
     if (find(name))
-        return sl_fail(error, "duplicate name: there is already a policy named \"%s\"", name);
+        return sl_fail(error, "duplicate name: there is already a policy named '%s'", name);
     if (!policy->summary || !policy->init || !policy->put || !policy->take || !policy->queued)
-        return sl_fail(error, "policy \"%s\" needs summary, init, put, take and queued", name);
+        return sl_fail(error, "policy '%s' needs summary, init, put, take and queued", name);
     if (policy->traits.one_lock && (policy->steal || policy->traits.wait_for_threads ||
                                     policy->traits.handoff == SL_HANDOFF_LEND))
-        return sl_fail(error, "policy \"%s\" has one_lock, so it cannot steal, lend or wait", name);
+        return sl_fail(error, "policy '%s' has one_lock, so it cannot steal, lend or wait", name);
     if (policy->worth_stealing && !policy->tick)
-        return sl_fail(error, "policy \"%s\" has worth_stealing, so it needs tick", name);
+        return sl_fail(error, "policy '%s' has worth_stealing, so it needs tick", name);
     if (policy->traits.handoff == SL_HANDOFF_LEND && !(policy->forecast_call && policy->call_took))
-        return sl_fail(error, "policy \"%s\" lends, so it needs forecast_call and call_took", name);
+        return sl_fail(error, "policy '%s' lends, so it needs forecast_call and call_took", name);
     size_t own_settings = 0;
     while (policy->settings && policy->settings[own_settings].name)
         own_settings++;
     if (own_settings > SL_MAX_SETTINGS - RUNTIME_SETTINGS)
-        return sl_fail(error, "policy \"%s\" has %zu settings; the limit is %d", name, own_settings,
+        return sl_fail(error, "policy '%s' has %zu settings; the limit is %d", name, own_settings,
                        SL_MAX_SETTINGS - RUNTIME_SETTINGS);
     return policy_count < MAX_POLICIES ||
-           sl_fail(error, "policy \"%s\" is one more than the limit of %d", name, MAX_POLICIES);
+           sl_fail(error, "policy '%s' is one more than the limit of %d", name, MAX_POLICIES);
 }
 
 void sl_policy_register(int abi_version, const struct sl_policy *policy)
@@ -106,7 +106,7 @@ static bool refuse_unknown(const char *name, struct sl_error *error)
         size_t used = strlen(known);
         snprintf(known + used, sizeof known - used, "%s%s", i ? ", " : "", policies[i]->name);
     }
-    return sl_fail(error, "unknown policy \"%s\"; the policies are %s", name, known);
+    return sl_fail(error, "unknown policy '%s'; the policies are %s", name, known);
 }
 
 bool sl_policy_choose(const char *spec, struct sl_policy_choice *choice, struct sl_error *error)
@@ -131,7 +131,7 @@ bool sl_policy_choose(const char *spec, struct sl_policy_choice *choice, struct 
     choice->traits.cache = (enum sl_cache)sl_setting(settings, "cache");
     choice->traits.preempt = (enum sl_preempt)sl_setting(settings, "preempt");
     if (choice->traits.preempt == SL_PREEMPT_OFF && sl_setting(settings, "slice") != usual_slice)
-        return sl_fail(error, "\"slice\" means nothing in \"%s\" unless preempt=on", spec);
+        return sl_fail(error, "'slice' means nothing in '%s' unless preempt=on", spec);
     sl_spec_canonical(name, settings, choice->canonical);
     return true;
 }

@@ -91,7 +91,10 @@ int sl_accept(int fd);   /* the new socket is already open in that sense */
 int sl_connect(int fd, const struct sockaddr *address, socklen_t length);
 ssize_t sl_read(int fd, void *buffer, size_t size);        /* some bytes; 0 at the end */
 ssize_t sl_write(int fd, const void *buffer, size_t size); /* all the bytes */
-int sl_close(int fd);                                      /* Gs parked on `fd` return -EBADF */
+
+/* Gs parked on `fd` return -EBADF. None may be running in another call on it, since the number can
+ * be reused at once. */
+int sl_close(int fd);
 
 /* ---- Synchronisation. Zeroed structures are ready to use; their fields are private. ---- */
 
@@ -121,6 +124,8 @@ void sl_wait_group_add(struct sl_wait_group *group, int64_t delta); /* any threa
 void sl_wait_group_done(struct sl_wait_group *group);               /* any thread */
 void sl_wait_group_wait(struct sl_wait_group *group);
 
+/* Must outlive every call of sl_mutex_unlock, which may still look at it after the next holder has.
+ */
 struct sl_mutex {
     _Atomic uint32_t state;
     struct sl_lock lock;

@@ -23,15 +23,15 @@ void futex_wait(_Atomic uint32_t *word, uint32_t expected, int64_t timeout_ns)
     syscall(SYS_futex, word, FUTEX_WAIT_PRIVATE, expected, timeout_ns == FOREVER ? NULL : &timeout);
 }
 
-void futex_wake_one(_Atomic uint32_t *word)
+void futex_wake(_Atomic uint32_t *word, int threads)
 {
-    syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, 1);
+    syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, threads);
 }
 
 void note_signal(struct note *note)
 {
     if (atomic_exchange(&note->state, NOTE_SIGNALLED) == NOTE_SLEEPING)
-        futex_wake_one(&note->state);
+        futex_wake(&note->state, 1);
 }
 
 /* Returns whether it consumed a signal. */

@@ -11,7 +11,7 @@
 
 /* Sleeps while *word is `expected`, for at most `timeout_ns`. May return for no reason. */
 void futex_wait(_Atomic uint32_t *word, uint32_t expected, int64_t timeout_ns);
-void futex_wake_one(_Atomic uint32_t *word);
+void futex_wake(_Atomic uint32_t *word, int threads);
 
 /* A signal to one thread, which is kept if it comes before the wait. */
 struct note {

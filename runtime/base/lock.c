@@ -3,12 +3,13 @@
 
 #include "base/fatal.h"
 
+#include <limits.h>
 #include <linux/membarrier.h>
 #include <sched.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-_Alignas(SL_CACHE_LINE) _Atomic uint32_t lock_sleepers;
+_Alignas(SL_CACHE_LINE) _Atomic uint32_t lock_beds[LOCK_BEDS];
 static int spin_rounds; /* 0 on one CPU, where the holder cannot run while we spin */
 
 void locks_init(bool multicore)
@@ -31,20 +32,28 @@ static bool spin_then_yield(_Atomic uint32_t *state, uint32_t locked)
 }
 
 /*     releaser                    sleeper
- *     state = UNLOCKED            lock_sleepers += 1
+ *     state = UNLOCKED            make the bed odd
  *     (no fence)                  membarrier: a fence in every running thread
- *     read lock_sleepers          futex_wait reads state
+ *     read the bed                read state
  *
  * Wherever the releaser is interrupted, one of the two reads sees the other's write. Where the
  * kernel refuses the membarrier, the waiter never sleeps and goes on yielding. */
 void lock_wait(struct sl_lock *lock)
 {
     while (!spin_then_yield(&lock->state, LOCKED)) {
-        atomic_fetch_add(&lock_sleepers, 1);
-        if (syscall(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED, 0, 0) == 0)
-            futex_wait(&lock->state, LOCKED, FOREVER);
-        atomic_fetch_sub(&lock_sleepers, 1);
+        uint32_t made = atomic_fetch_or(lock_bed(lock), 1) | 1;
+        if (syscall(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED, 0, 0) == 0 &&
+            atomic_load(&lock->state) == LOCKED)
+            futex_wait(lock_bed(lock), made, FOREVER);
     }
+}
+
+/* Wakes them all, since locks share beds. Only the first releaser to get here makes the call. */
+void lock_wake(_Atomic uint32_t *bed)
+{
+    uint32_t word = atomic_load(bed);
+    if (word % 2 && atomic_compare_exchange_strong(bed, &word, word + 1))
+        futex_wake(bed, INT_MAX);
 }
 
 void futex_lock_wait(struct futex_lock *lock)

@@ -43,10 +43,19 @@ struct futex_lock {
     _Atomic uint32_t state;
 };
 
-extern _Atomic uint32_t lock_sleepers; /* threads asleep on any sl_lock */
+/* Where threads sleep for an sl_lock: apart from it, since a lock may be freed as soon as it is
+ * released. A bed's word is odd while somebody may sleep there, and each wake-up advances it. */
+enum { LOCK_BEDS = 256 };
+extern _Atomic uint32_t lock_beds[LOCK_BEDS];
+
+static inline _Atomic uint32_t *lock_bed(const struct sl_lock *lock)
+{
+    return &lock_beds[(uintptr_t)lock / SL_CACHE_LINE % LOCK_BEDS];
+}
 
 void locks_init(bool multicore);
 void lock_wait(struct sl_lock *lock);
+void lock_wake(_Atomic uint32_t *bed);
 void futex_lock_wait(struct futex_lock *lock);
 
 static inline bool lock_word_try(_Atomic uint32_t *state, uint32_t locked)
@@ -77,8 +86,8 @@ static inline void lock_release(struct sl_lock *lock, enum lock_rank rank)
     rank_released(rank);
     store_release(&lock->state, UNLOCKED);
     atomic_signal_fence(memory_order_seq_cst); /* made a real fence by lock_wait's membarrier */
-    if (unlikely(load_relaxed(&lock_sleepers)))
-        futex_wake_one(&lock->state);
+    if (unlikely(load_relaxed(lock_bed(lock)) % 2))
+        lock_wake(lock_bed(lock));
 }
 
 /* Returns whether the lock was held by another. */
@@ -93,7 +102,7 @@ static inline bool futex_lock_acquire(struct futex_lock *lock)
 static inline void futex_lock_release(struct futex_lock *lock)
 {
     if (atomic_exchange_explicit(&lock->state, UNLOCKED, memory_order_release) != LOCKED)
-        futex_wake_one(&lock->state);
+        futex_wake(&lock->state, 1);
 }
 
 #pragma GCC visibility pop

@@ -20,6 +20,7 @@ enum {
     GAP_STEP = 192, /* three cache lines */
     GAP_COUNT = 10, /* the largest gap leaves a parked G's frames half of a 4 KiB page */
     HEADER_BYTES = 2 * SL_CACHE_LINE,
+    UNUSED_WORDS = 4096 / sizeof(uint64_t), /* reading them maps the shared page of zeros */
     CANARY_BYTES = STACK_CANARY_WORDS * sizeof(uint64_t),
 };
 _Static_assert(sizeof(struct stack) <= HEADER_BYTES, "the header must fit");
@@ -145,7 +146,12 @@ stack_canary_is_whole(const struct stack *stack)
     for (int i = 0; i < STACK_CANARY_WORDS; i++)
         if (stack->canary[i] != STACK_CANARY)
             return false;
-    return true;
+    /* Frames that are only partly written can step over the canary, but not over a whole page. */
+    const uint64_t *unused = (const uint64_t *)stack->context.low - UNUSED_WORDS;
+    uint64_t written = 0;
+    for (int i = 0; i < UNUSED_WORDS; i++)
+        written |= unused[i];
+    return written == 0;
 }
 
 void stack_report_overflow(uint64_t g_id)

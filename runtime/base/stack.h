@@ -7,7 +7,8 @@
  *
  * From Linux 6.13 every guard page is real and free. Before that each one splits the mapping, and
  * a process has about 65,000 mappings. So only a bounded number are real there; the other stacks
- * have a canary beyond the guard page, which is checked whenever their G stops running. */
+ * are checked whenever their G stops running: the page must be unwritten, and a canary beyond it
+ * whole. */
 #ifndef RUNTIME_STACK_H
 #define RUNTIME_STACK_H
 

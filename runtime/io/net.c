@@ -27,7 +27,7 @@ struct socket {
     _Atomic uint32_t edges[2];   /* written under `lock` */
     _Atomic uint32_t generation; /* odd while open; written under `lock` */
     _Atomic uint32_t drained_at; /* the read edge at which it was last found empty */
-    _Atomic bool ended;          /* hung up or failed: there will be no further edge */
+    _Atomic bool always_read;    /* after a hang-up, an error or urgent data */
     _Atomic bool is_socket, is_tcp;
     struct sl_g_list waiters[2]; /* under `lock` */
 };
@@ -92,9 +92,9 @@ void net_collect(struct sl_g_list *ready)
         struct socket *socket = find(events[i].data.fd);
         uint32_t what = events[i].events;
         lock_acquire(&socket->lock, RANK_WAIT_QUEUE);
-        if (what & (EPOLLRDHUP | EPOLLHUP | EPOLLERR))
-            store_relaxed(&socket->ended, true);
-        if (what & (EPOLLIN | EPOLLRDHUP | EPOLLHUP | EPOLLERR))
+        if (what & (EPOLLPRI | EPOLLRDHUP | EPOLLHUP | EPOLLERR))
+            store_relaxed(&socket->always_read, true);
+        if (what & (EPOLLIN | EPOLLPRI | EPOLLRDHUP | EPOLLHUP | EPOLLERR))
             take_waiters_locked(socket, READING, ready);
         if (what & (EPOLLOUT | EPOLLHUP | EPOLLERR))
             take_waiters_locked(socket, WRITING, ready);
@@ -117,12 +117,12 @@ int sl_net_open(int fd)
     lock_acquire(&socket->lock, RANK_WAIT_QUEUE);
     store_relaxed(&socket->is_socket, is_socket);
     store_relaxed(&socket->is_tcp, protocol == IPPROTO_TCP);
-    store_relaxed(&socket->ended, false);
+    store_relaxed(&socket->always_read, false);
     store_relaxed(&socket->drained_at, load_relaxed(&socket->edges[READING]) - 1);
     store_relaxed(&socket->generation, load_relaxed(&socket->generation) | 1);
     lock_release(&socket->lock, RANK_WAIT_QUEUE);
 
-    struct epoll_event event = {EPOLLIN | EPOLLOUT | EPOLLRDHUP | EPOLLET, {.fd = fd}};
+    struct epoll_event event = {EPOLLIN | EPOLLPRI | EPOLLOUT | EPOLLRDHUP | EPOLLET, {.fd = fd}};
     return epoll_ctl(epoll, EPOLL_CTL_ADD, fd, &event) == 0 || errno == EEXIST ? 0 : -errno;
 }
 
@@ -179,7 +179,7 @@ ssize_t sl_read(int fd, void *buffer, size_t size)
     /* A short read empties a TCP socket. Until the next edge another would only say EAGAIN. */
     struct socket *socket = attempt.socket;
     if (size > 0 && load_relaxed(&socket->drained_at) == attempt.edge &&
-        !load_relaxed(&socket->ended) && !await_edge(&attempt))
+        !load_relaxed(&socket->always_read) && !await_edge(&attempt))
         return -EBADF;
     bool is_socket = load_relaxed(&socket->is_socket);
     ssize_t result;

@@ -12,8 +12,8 @@
 
 #include <errno.h>
 #include <poll.h>
-#include <sys/eventfd.h>
 #include <string.h>
+#include <sys/eventfd.h>
 #include <unistd.h>
 
 enum { INTERRUPT, SOCKETS, FIRST_RING };
@@ -176,6 +176,10 @@ void poller_park(struct m *m, struct sl_lock *held)
 {
     start_thread_if_serial();
     atomic_fetch_add(&sched.io_waiters, 1);
+    /* This M may go on to a G for which the policy woke nobody, and an idle P could be polling. */
+    if (run.policy.worth_stealing && idle_p_count() > 0 && poller_lacks_an_m() &&
+        (m->p->on_loan || run.policy.queued(m->p->id) > 0))
+        wake_spinner(m);
     g_park(m, held);
     atomic_fetch_sub(&sched.io_waiters, 1);
 }

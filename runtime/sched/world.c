@@ -59,11 +59,14 @@ static void stop_the_world(void)
     }
 }
 
+static int usable(int procs)
+{
+    return run.traits.procs_up_to_cpus && procs > run.cpus ? run.cpus : procs;
+}
+
 /* Go's procresize: a surplus P leaves its Gs, timers and free lists to those that stay. */
 static void resize(int procs)
 {
-    if (run.traits.procs_up_to_cpus && procs > run.cpus)
-        procs = run.cpus;
     for (int id = 0; id < procs; id++)
         p_init(id);
     for (int id = procs_now() - 1; id >= procs; id--) {
@@ -103,7 +106,7 @@ static void start_the_world(void)
 void world_begin(int procs)
 {
     ended = false;
-    resize(procs);
+    resize(usable(procs));
     for (int id = procs_now() - 1; id >= 0; id--)
         idle_p_push(&run.ps[id]);
 }
@@ -132,10 +135,10 @@ bool sl_set_procs(int procs, int64_t *pause_ns, struct sl_error *error)
         sl_block_begin();
     pthread_mutex_lock(&one_stopper);
     int64_t pause = 0;
-    if (!ended && procs != procs_now()) {
+    if (!ended && usable(procs) != procs_now()) {
         int64_t start = sl_now();
         stop_the_world();
-        resize(procs);
+        resize(usable(procs));
         start_the_world();
         pause = sl_now() - start;
     }

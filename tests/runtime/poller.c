@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -152,6 +153,27 @@ G_TEST(network_is_polled_while_every_p_has_work, EACH_POLICY, 1)
         sl_yield();
 }
 
+/* A read stops short at the urgent mark, with more bytes behind it and no further edge to come. */
+G_TEST(read_goes_on_past_urgent_data, "gmp", 1)
+{
+    int listener = bind_loopback(), sender = open_socket();
+    REQUIRE_EQUAL(listen(listener, 1), 0);
+    REQUIRE_EQUAL(sl_connect(sender, (struct sockaddr *)&address, sizeof address), 0);
+    int receiver = sl_accept(listener), on = 1;
+    REQUIRE_EQUAL(setsockopt(sender, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on), 0);
+    REQUIRE_EQUAL(send(sender, "ab", 2, 0), 2);
+    REQUIRE_EQUAL(send(sender, "!", 1, MSG_OOB), 1);
+    REQUIRE_EQUAL(send(sender, "de", 2, 0), 2);
+    open_pair();
+    go(read_expecting, -EBADF); /* a waiter, so that the poller sees the edges during the sleep */
+    sl_sleep(2 * SL_MS);
+    char bytes[8];
+    REQUIRE_EQUAL(sl_read(receiver, bytes, sizeof bytes), 2);
+    REQUIRE_EQUAL(sl_read(receiver, bytes, sizeof bytes), 2);
+    REQUIRE(memcmp(bytes, "de", 2) == 0);
+    sl_close(ends[0]);
+}
+
 SUITE(poller)
 {
     add_for_each_policy(tests, connections_are_served_without_a_thread_each);
@@ -159,5 +181,6 @@ SUITE(poller)
     add_for_each_policy(tests, write_parks_until_all_bytes_are_taken);
     tcase_add_test(tests, close_fails_parked_readers_even_if_the_descriptor_is_reused);
     add_for_each_policy(tests, long_running_g_does_not_stop_polling_while_a_p_is_free);
+    tcase_add_test(tests, read_goes_on_past_urgent_data);
     add_for_each_policy(tests, network_is_polled_while_every_p_has_work);
 }

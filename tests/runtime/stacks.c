@@ -10,13 +10,14 @@ enum { FRAME = 512 /* bytes */, PARKED = 100 };
 
 static struct sl_wait_group gate;
 static atomic_int parked;
-static int depth_bytes;
+static int depth_bytes, written_bytes = FRAME;
 
-/* The frame address is on the real stack even under ASan, and writing each byte hits a canary. */
+/* The frame address is on the real stack even under ASan. */
 __attribute__((noinline, no_sanitize("address", "thread"))) static int descend(uintptr_t top)
 {
     volatile char frame[FRAME];
-    for (int i = 0; i < FRAME; i++)
+    frame[0] = 1;
+    for (int i = 1; i < written_bytes; i++)
         frame[i] = 1;
     if (top - (uintptr_t)__builtin_frame_address(0) >= (uintptr_t)depth_bytes)
         return 0;
@@ -72,13 +73,14 @@ static void overflow_among_parked_gs(void)
     go(announce_and_overflow, 0);
 }
 
-enum guard { KERNEL_GUARD, PROTECTED_PAGE, CANARY, GUARD_KINDS };
+enum guard { KERNEL_GUARD, PROTECTED_PAGE, CANARY, CANARY_AND_SPARSE_FRAMES, GUARD_KINDS };
 
 START_TEST(overflow_names_the_g_and_stops_the_process)
 {
     struct sl_config config = {.policy = "gmp", .procs = 1};
     config.old_kernel_guards = _i != KERNEL_GUARD;
-    config.guard_budget = _i == CANARY ? 4 : 0;
+    config.guard_budget = _i >= CANARY ? 4 : 0;
+    written_bytes = _i == CANARY_AND_SPARSE_FRAMES ? 1 : FRAME;
     depth_bytes = 70 * SL_KIB;
     struct isolated child;
     run_isolated(config, overflow_among_parked_gs, &child);
