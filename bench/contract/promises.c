@@ -1,6 +1,7 @@
 /* The promises of the contract, each with the program that tries it. */
 #include "trial.h"
 
+#include <pthread.h>
 #include <sched.h>
 #include <unistd.h>
 
@@ -190,9 +191,21 @@ static void sleeping_victim(void *unused)
     victim(unused);
 }
 
+/* With no P, so this victim waits in the global queue whatever the policy does with the others. */
+static void *spawn_victim_from_outside(void *unused)
+{
+    trial_spawn(victim, unused);
+    return NULL;
+}
+
 static void spawn_victims(void)
 {
-    victims_left = 3;
+    victims_left = 4;
+    pthread_t outsider;
+    if (pthread_create(&outsider, NULL, spawn_victim_from_outside, NULL) == 0)
+        pthread_join(outsider, NULL);
+    else
+        spawn_victim_from_outside(NULL);
     trial_spawn(victim, NULL);
     trial_spawn(yielding_victim, NULL);
     trial_spawn(sleeping_victim, NULL);

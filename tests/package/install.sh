@@ -90,6 +90,12 @@ exits 0 schedlab run pipeline --policy lanes --load linked.so --load pipeline.so
 
 # ---- What must be refused ----
 
+# The mistake that the tutorial suggests making.
+sed 's/tick % shared_every == 0/tick \&\& false/' lanes.c >unfair.c
+exits 0 cc -shared -fPIC -I"$prefix/include/schedlab" unfair.c -o unfair.so
+exits 1 schedlab check lanes --load unfair.so
+says starve
+
 sed 's/\.name = "lanes"/.name = "gmp"/' lanes.c >twin.c
 exits 0 compile -shared -fPIC twin.c -o twin.so
 exits 2 schedlab list --load twin.so
