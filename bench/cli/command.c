@@ -96,8 +96,12 @@ static error_t parse_command_name(int key, char *text, struct argp_state *state)
     struct choice *choice = state->input;
     if (key != ARGP_KEY_ARG && key != ARGP_KEY_NO_ARGS)
         return ARGP_ERR_UNKNOWN;
-    if (text && strcasecmp(text, "help") == 0)
-        argp_state_help(state, stdout, ARGP_HELP_STD_HELP);
+    if (text && strcasecmp(text, "help") == 0) {
+        if (state->next == state->argc)
+            argp_state_help(state, stdout, ARGP_HELP_STD_HELP);
+        text = state->argv[state->next]; /* `help run` means `run --help` */
+        state->argv[state->next] = "--help";
+    }
     for (const struct command *command = commands; text && command; command = command->next) {
         if (strcasecmp(command->name, text) == 0) {
             *choice = (struct choice){command, state->next - 1};

@@ -13,6 +13,8 @@ START_TEST(help_lists_the_commands_and_version_names_the_release)
     assert_status(help, 0);
     assert_contains(help.out, "\n  sweep ");
     assert_contains(SCHEDLAB("sweep", "--help").out, "--benchmark_filter");
+    ck_assert_str_eq(SCHEDLAB("help").out, help.out);
+    assert_contains(SCHEDLAB("help", "sweep").out, "--benchmark_filter");
     ck_assert_str_eq(SCHEDLAB("--version").out, "schedlab " SCHEDLAB_VERSION "\n");
     ck_assert_str_eq(SCHEDLAB("run", "--version").out, "schedlab " SCHEDLAB_VERSION "\n");
 }
