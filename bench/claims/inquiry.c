@@ -3,6 +3,7 @@
 #include "claims/inquiry.h"
 
 #include "host/machine.h"
+#include "results/disturbance.h"
 #include "results/json_file.h"
 #include "util/alloc.h"
 
@@ -173,6 +174,9 @@ static void mention_other_work(struct inquiry *inquiry)
     double busy = machine_fact(inquiry->results, "busy");
     if (busy > BUSY_SHARE)
         inquiry_say(inquiry, "Other work was using %.0f%% of the CPUs at the start.", 100 * busy);
+    struct words disturbance = disturbance_words(inquiry->results);
+    if (disturbance.text[0])
+        inquiry_say(inquiry, "The host was busy: %s.", disturbance.text);
 }
 
 /* The evidence is one line of valid text, whatever a message held or wherever it was cut. */

@@ -1,14 +1,13 @@
 /* Gathers the facts about this machine for run.json. */
 #include "host/machine.h"
 
+#include "host/cpu_ticks.h"
 #include "host/kernel_file.h"
 #include "host/procs.h"
 #include "settings.h"
 
-#include <ctype.h>
 #include <jemalloc/jemalloc.h>
 #include <math.h>
-#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -75,43 +74,6 @@ static json_t *jemalloc_version(void)
     return json_stringn(version, strcspn(version, "-")); /* the rest is a commit's hash */
 }
 
-struct cpu_ticks {
-    uint64_t idle, total;
-};
-
-/* Adds the numbers of one "cpuN" line of /proc/stat. Guest time follows, and is part of user. */
-static void add_ticks(char *numbers, struct cpu_ticks *ticks)
-{
-    enum { USER, NICE, SYSTEM, IDLE, IOWAIT, IRQ, SOFTIRQ, STEAL, COLUMNS };
-    for (int column = USER; column < COLUMNS; column++) {
-        uint64_t value = strtoull(numbers, &numbers, 10);
-        ticks->total += value;
-        if (column == IDLE || column == IOWAIT)
-            ticks->idle += value;
-    }
-}
-
-static struct cpu_ticks ticks_of_our_cpus(void)
-{
-    struct cpu_ticks ticks = {0};
-    cpu_set_t ours;
-    bool known = sched_getaffinity(0, sizeof ours, &ours) == 0;
-    FILE *file = kernel_file_open("/proc", "stat");
-    if (!file)
-        return ticks;
-    char line[KERNEL_LINE_MAX];
-    while (fgets(line, sizeof line, file) && strncmp(line, "cpu", strlen("cpu")) == 0) {
-        char *rest = line + strlen("cpu");
-        if (!isdigit((unsigned char)*rest))
-            continue;
-        unsigned long cpu = strtoul(rest, &rest, 10);
-        if (!known || CPU_ISSET(cpu, &ours))
-            add_ticks(rest, &ticks);
-    }
-    fclose(file);
-    return ticks;
-}
-
 static json_t *hundredths(double value)
 {
     return json_real(round(value * 100) / 100);
@@ -119,13 +81,10 @@ static json_t *hundredths(double value)
 
 static json_t *busy_share(void)
 {
-    struct cpu_ticks before = ticks_of_our_cpus();
+    struct cpu_ticks before = cpu_ticks_read("/proc", 0);
     nanosleep(&(struct timespec){.tv_nsec = WATCH_NS}, NULL);
-    struct cpu_ticks after = ticks_of_our_cpus();
-    if (after.total <= before.total)
-        return json_null();
-    double idle = ((double)after.idle - (double)before.idle) / (double)(after.total - before.total);
-    return hundredths(fmin(1, fmax(0, 1 - idle)));
+    double busy = cpu_busy_share(before, cpu_ticks_read("/proc", 0));
+    return isnan(busy) ? json_null() : hundredths(busy);
 }
 
 static json_t *load_average(void)

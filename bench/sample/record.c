@@ -200,6 +200,9 @@ void record_set_measurement(json_t *record, const struct shared *shared,
               (uint64_t)(meter->max_rss_bytes ? meter->max_rss_bytes : measurement->peak_rss));
     if (first->throttled_ns >= 0 && last->throttled_ns >= 0)
         set_seconds(record, "throttled_seconds", last->throttled_ns - first->throttled_ns);
+    if (!isnan(measurement->withheld_share))
+        json_object_set_new(record, "withheld_share",
+                            json_real(round(measurement->withheld_share * 100) / 100));
     if (!choice_times_itself(choice)) {
         json_object_set_new(record, "settled", json_boolean(measurement->settled));
         set_seconds(record, "warm_up_seconds", measurement->warm_up_ns);

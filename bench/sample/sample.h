@@ -13,6 +13,7 @@
  *   ops, seconds, ops_per_second, cpu_seconds
  *   max_rss_bytes                  the peak over the life of the sample's process
  *   throttled_seconds              0 without a quota; absent if the kernel does not say
+ *   withheld_share                 of its CPUs' time, what a hypervisor kept, start-up included
  *   counters                       threads and context_switches; on our runtime also the keys of
  *                                  SL_COUNTER_LIST, stacks and canary_stacks. Threads and stacks
  *                                  are totals at the window's end.

@@ -1,4 +1,5 @@
 /* The sampler: prepares what a set of cases needs, then takes one sample at a time. */
+#include "host/cpu_ticks.h"
 #include "host/procs.h"
 #include "sample/data_file.h"
 #include "sample/record.h"
@@ -184,6 +185,7 @@ static enum subject_event take_sample(const struct sampler *sampler, const struc
 {
     struct subject subject;
     struct sl_error failure = {0};
+    struct cpu_ticks ticks = cpu_ticks_read("/proc", sampler->options.cpus);
     bool started = subject_open(&subject, &failure);
     if (started) {
         subject.shared->order = *order;
@@ -193,6 +195,8 @@ static enum subject_event take_sample(const struct sampler *sampler, const struc
         struct measurement measurement;
         bool measured = window_measure(&subject, choice, sampler->quota,
                                        sampler->options.deadline_ns, &measurement, &failure);
+        measurement.withheld_share =
+            cpu_withheld_share(ticks, cpu_ticks_read("/proc", sampler->options.cpus));
         if (subject.event == SUBJECT_FINE || subject.event == SUBJECT_EXITED)
             conclude(&subject, choice, measured ? &measurement : NULL, &failure, record);
     } else {

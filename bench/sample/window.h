@@ -19,7 +19,8 @@ struct measurement {
     int64_t warm_up_ns;
     int threads; /* the most that the parent saw */
     int64_t peak_rss;
-    bool unanswered; /* a peer did not report in time */
+    bool unanswered;       /* a peer did not report in time */
+    double withheld_share; /* see cpu_ticks.h; the caller of window_measure fills it in */
 };
 
 /* Follows the started process to the end of its sample. False if it has an event or ends in

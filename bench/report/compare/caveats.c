@@ -3,6 +3,7 @@
 
 #include "host/machine.h"
 #include "report/escape.h"
+#include "results/disturbance.h"
 #include "results/json_file.h"
 #include "util/alloc.h"
 #include "util/status.h"
@@ -95,6 +96,9 @@ static void warn_of_folder(const struct results *results, size_t shared)
     if (busy > BUSY_SHARE)
         warn("the machine was busy for '%s': other work used %.0f%% of the CPUs at the start",
              results->folder, 100 * busy);
+    struct words disturbance = disturbance_words(results);
+    if (disturbance.text[0])
+        warn("the host was busy for '%s': %s", results->folder, disturbance.text);
     if (results->torn_line > 0)
         warn("%s/samples.jsonl, line %zu: the last line is cut short, and is left out",
              results->folder, results->torn_line);

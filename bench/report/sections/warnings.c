@@ -3,6 +3,7 @@
 
 #include "host/machine.h"
 #include "report/machine.h"
+#include "results/disturbance.h"
 #include "results/json_file.h"
 #include "util/alloc.h"
 #include "util/text.h"
@@ -136,6 +137,9 @@ static void warn_of_conditions(struct report *report)
     if (busy > BUSY_SHARE)
         report_warning(report, "The machine was busy: other work used %s of the CPUs at the start.",
                        share_words(busy).text);
+    struct words disturbance = disturbance_words(results);
+    if (disturbance.text[0])
+        report_warning(report, "The host was busy: %s.", disturbance.text);
     if (throttled > 0)
         report_warning(report, "A CPU quota throttled %zu of the %zu cases.", throttled,
                        results->cell_count);

@@ -46,10 +46,13 @@ START_TEST(a_sample_that_was_not_meant_to_fail_sets_the_exit_status)
 
 START_TEST(a_busy_machine_is_mentioned)
 {
-    invent_samples(scratch_path("old"), "runnext", 6, NULL);
+    static const struct fact withheld[] = {{ANY, ANY, "withheld_share", 0.5, NULL}, {0}};
+    invent_samples(scratch_path("old"), "runnext", 6, withheld);
     scratch_write("old/claims/runnext/run.json",
                   "{\"machine\": {\"default_procs\": 2, \"busy\": 0.8}}\r\n");
-    assert_contains(SCHEDLAB("claims", "--from", "old").out, "Other work was using 80%");
+    const char *verdicts = SCHEDLAB("claims", "--from", "old", "--json").out;
+    assert_contains(verdicts, "Other work was using 80%");
+    assert_contains(verdicts, "the hypervisor withheld over 10%");
 }
 
 START_TEST(claims_join_a_sweep_and_are_never_overwritten)

@@ -170,6 +170,18 @@ START_TEST(doubts_are_warned_of)
 }
 END_TEST
 
+START_TEST(a_busy_host_is_warned_of_once_it_disturbs_many_samples)
+{
+    MAKE_UP("a", "cpu", "gm", 1, 100, "{\"withheld_share\": 0.1}", 19);
+    MAKE_UP("a", "cpu", "gm", 2, 100, "{\"withheld_share\": 0.11}", 1);
+    assert_lacks(report_without_gnuplot("a"), "hypervisor");
+    MAKE_UP("a", "cpu", "gm", 4, 100, "{\"withheld_share\": 0.5}", 1);
+    static const char warning[] = "withheld over 10% of the CPU time from 2 of 21 samples";
+    assert_contains(report_without_gnuplot("a"), warning);
+    assert_contains(SCHEDLAB("compare", "a", "a").err, warning);
+}
+END_TEST
+
 START_TEST(names_stay_text)
 {
     static const char name[] = "=1+'\"`touch ran`\n<script>&amp;\033[2J\\1 é/../x";
@@ -253,6 +265,7 @@ SUITE(report)
     tcase_add_test(tests, server_is_judged_by_its_p99);
     tcase_add_test(tests, chart_says_what_a_reader_must_know);
     tcase_add_test(tests, doubts_are_warned_of);
+    tcase_add_test(tests, a_busy_host_is_warned_of_once_it_disturbs_many_samples);
     tcase_add_test(tests, names_stay_text);
     tcase_add_test(tests, odd_figures_are_still_drawn);
     tcase_add_test(tests, claims_alone_make_a_page_that_holds_no_outside_file);

@@ -51,6 +51,8 @@ START_TEST(a_window_counts_nothing_from_before_it)
     ck_assert_double_eq_tol(number_at(record, "ops_per_second"), number_at(record, "ops") / seconds,
                             1e-3);
     ck_assert_double_gt(number_at(record, "cpu_seconds"), 0);
+    ck_assert_double_ge(number_at(record, "withheld_share"), 0);
+    ck_assert_double_le(number_at(record, "withheld_share"), 1);
     ck_assert_double_eq(number_at(record, "counters.spawns"), 0);
 }
 END_TEST
