@@ -127,6 +127,7 @@ void sl_wait(void)
         alloc_cache_destroy(p->alloc_cache);
         free(p->timers);
     }
+    shared_caches_fini();
     free(sched.global_queue.slots);
     free(run.ps);
     run.ps = NULL;

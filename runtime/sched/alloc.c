@@ -64,6 +64,12 @@ void alloc_cache_destroy(int cache)
     mallctl("tcache.destroy", NULL, NULL, &id, sizeof id);
 }
 
+static int cache_obtain(struct m *m)
+{
+    int cache = m->p->on_loan && run.traits.cache == SL_CACHE_PER_P ? shared_cache_take(m) : 0;
+    return cache ? cache : cache_create();
+}
+
 /* Good until the next preemption point. A thread without a P uses jemalloc's automatic cache. */
 static inline int cache_of(struct m *m)
 {
@@ -71,7 +77,7 @@ static inline int cache_of(struct m *m)
         return 0;
     int *cache = run.traits.cache == SL_CACHE_PER_P ? &m->p->alloc_cache : &m->alloc_cache;
     if (unlikely(!*cache))
-        *cache = cache_create();
+        *cache = cache_obtain(m);
     return *cache;
 }
 

@@ -15,7 +15,9 @@ static struct p *trade_for_loan_if_slow(struct m *m)
 {
     m->forecast = run.policy.forecast_call(m->g);
     struct p *kept = m->p;
-    if (m->forecast == SL_CALL_SLOW && !kept->on_loan) {
+    if (kept->on_loan) {
+        shared_cache_give_up(m, kept);
+    } else if (m->forecast == SL_CALL_SLOW) {
         kept = loan_begin(m);
         count(m, SL_HANDOFFS);
         p_hand_off(m, m_unbind(m));

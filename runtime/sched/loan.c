@@ -54,6 +54,7 @@ struct sl_pick loan_pick_next(struct m *m)
 void loan_end(struct m *m, struct p *p)
 {
     p_give_up_free_lists(p);
+    shared_cache_give_up(m, p);
     store_relaxed(&p->state, P_STOPPED);
     add_as_owner(&p->call_tick, 1); /* the monitor times each loan afresh */
     sched_lock(m);

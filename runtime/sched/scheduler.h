@@ -175,6 +175,11 @@ void overflow_handler_remove(void);
 void alloc_cache_destroy(int cache);
 void *alloc_zeroed_or_die(size_t alignment, size_t size);
 
+/* ---- shared_caches.c ---- */
+int shared_cache_take(struct m *m); /* 0 if none is free */
+void shared_cache_give_up(struct m *m, struct p *loan);
+void shared_caches_fini(void);
+
 #pragma GCC visibility pop
 
 #endif

@@ -1,6 +1,7 @@
 /* Blocking calls: who keeps the P, where a returning G goes, and what each thread holds. */
 #include "support.h"
 
+#include <sched.h>
 #include <unistd.h>
 
 static atomic_int arrived, returned;
@@ -131,6 +132,67 @@ START_TEST(blocked_threads_keep_their_caches_only_if_caches_are_per_m)
 }
 END_TEST
 
+static void slow_call(void)
+{
+    sl_block_begin();
+    usleep(100);
+    sl_block_end();
+}
+
+static cpu_set_t one_cpu;
+static uintptr_t freed_last;
+static int reused;
+
+/* A cache hands out first what was freed last, and only to its holder. */
+static void allocate_on_loan_and_block(intptr_t unused)
+{
+    slow_call();
+    REQUIRE_EQUAL(sched_setaffinity(0, sizeof one_cpu, &one_cpu), 0);
+    void *object = sl_alloc(64);
+    reused += (uintptr_t)object == freed_last;
+    freed_last = (uintptr_t)object;
+    sl_free(object);
+    block_on_pipe(unused);
+}
+
+G_TEST(a_blocked_loan_leaves_its_cache_to_the_next_on_its_cpu, "adaptive", 1)
+{
+    CPU_SET(sched_getcpu(), &one_cpu);
+    REQUIRE_EQUAL(pipe(ends), 0);
+    for (int started = 1; started <= 32; started++) {
+        go_many(1, allocate_on_loan_and_block);
+        while (arrived < started)
+            sl_sleep(100 * SL_US);
+    }
+    unblock(32);
+    join();
+    REQUIRE_BETWEEN(reused, 8, 31); /* on a busy machine, some are preempted onto the regular P */
+}
+
+/* Two threads in one cache would be handed the same object. */
+static void allocate_between_calls(intptr_t number)
+{
+    for (int round = 0; round < 50; round++) {
+        volatile intptr_t *objects[256];
+        for (size_t i = 0; i < 256; i++) {
+            objects[i] = sl_alloc(sizeof number);
+            *objects[i] = number;
+        }
+        for (size_t i = 0; i < 256; i++) {
+            REQUIRE_EQUAL(*objects[i], number);
+            sl_free((void *)objects[i]);
+        }
+        slow_call();
+    }
+}
+
+G_TEST(a_shared_cache_has_one_holder_at_a_time, "adaptive", 2)
+{
+    go_many(64, allocate_between_calls);
+    join();
+    REQUIRE(counted(SL_LOANS) > 0);
+}
+
 /* A slow machine only lowers the count: 51 short rounds, 9 doublings, and then one in 10 ms. */
 G_TEST(monitor_backs_off_while_it_retakes_nothing, "gmp:preempt=off", 1)
 {
@@ -153,6 +215,9 @@ SUITE(blocking)
     tcase_add_test(tests, returning_g_waits_in_the_global_queue_if_no_p_is_free);
     add_for_each_policy(tests, idle_threads_are_reused);
     tcase_add_test(tests, monitor_backs_off_while_it_retakes_nothing);
-    if (!SANITIZED) /* those builds allocate with malloc */
+    if (!SANITIZED) { /* those builds allocate with malloc */
         tcase_add_test(tests, blocked_threads_keep_their_caches_only_if_caches_are_per_m);
+        tcase_add_test(tests, a_blocked_loan_leaves_its_cache_to_the_next_on_its_cpu);
+        tcase_add_test(tests, a_shared_cache_has_one_holder_at_a_time);
+    }
 }
