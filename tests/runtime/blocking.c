@@ -132,13 +132,6 @@ START_TEST(blocked_threads_keep_their_caches_only_if_caches_are_per_m)
 }
 END_TEST
 
-static void slow_call(void)
-{
-    sl_block_begin();
-    usleep(100);
-    sl_block_end();
-}
-
 static cpu_set_t one_cpu;
 static uintptr_t freed_last;
 static int reused;
@@ -146,7 +139,7 @@ static int reused;
 /* A cache hands out first what was freed last, and only to its holder. */
 static void allocate_on_loan_and_block(intptr_t unused)
 {
-    slow_call();
+    block_for(100 * SL_US);
     REQUIRE_EQUAL(sched_setaffinity(0, sizeof one_cpu, &one_cpu), 0);
     void *object = sl_alloc(64);
     reused += (uintptr_t)object == freed_last;
@@ -182,7 +175,7 @@ static void allocate_between_calls(intptr_t number)
             REQUIRE_EQUAL(*objects[i], number);
             sl_free((void *)objects[i]);
         }
-        slow_call();
+        block_for(100 * SL_US);
     }
 }
 
