@@ -105,9 +105,14 @@ bool cell_starved(const struct cell *cell)
     return cell && cell->with[CELL_STARVED] > 0 && cell->with[CELL_STARVED] >= cell->with[CELL_OK];
 }
 
+static size_t measured_count(const struct cell *cell)
+{
+    return cell->with[CELL_OK] + cell->with[CELL_STARVED];
+}
+
 bool cell_measured(const struct cell *cell)
 {
-    return cell && cell->with[CELL_OK] + cell->with[CELL_STARVED] > 0;
+    return cell && measured_count(cell) > 0;
 }
 
 struct ratio cell_ratio(const struct cell *top, const struct cell *bottom, const char *field)
@@ -116,7 +121,9 @@ struct ratio cell_ratio(const struct cell *top, const struct cell *bottom, const
         return (struct ratio){RATIO_MISSING, NAN, NAN, NAN};
     if (cell_starved(top) || cell_starved(bottom)) {
         double value = cell_starved(top) ? 0 : INFINITY;
-        return (struct ratio){RATIO_STARVED,
+        bool enough = measured_count(top) >= MIN_REPS_FOR_VERDICT &&
+                      measured_count(bottom) >= MIN_REPS_FOR_VERDICT;
+        return (struct ratio){enough ? RATIO_STARVED : RATIO_STARVED_TOO_FEW,
                               cell_starved(top) == cell_starved(bottom) ? NAN : value, NAN, NAN};
     }
     struct values a = cell_values(top, field);

@@ -218,7 +218,13 @@ bool ratio_is_loss(struct ratio ratio)
     return ratio.verdict == RATIO_LOWER || (ratio.verdict == RATIO_STARVED && ratio.value == 0);
 }
 
+bool ratio_is_starved(struct ratio ratio)
+{
+    return ratio.verdict == RATIO_STARVED || ratio.verdict == RATIO_STARVED_TOO_FEW;
+}
+
 bool ratio_has_verdict(struct ratio ratio)
 {
-    return ratio.verdict != RATIO_MISSING && ratio.verdict != RATIO_TOO_FEW;
+    return ratio.verdict != RATIO_MISSING && ratio.verdict != RATIO_TOO_FEW &&
+           ratio.verdict != RATIO_STARVED_TOO_FEW;
 }

@@ -37,10 +37,11 @@ void stats_benjamini_hochberg(double *p_values, size_t count);
 int stats_reps_needed(size_t cases);
 
 enum ratio_verdict {
-    RATIO_MISSING, /* a side has no values */
-    RATIO_STARVED, /* a side starved; `value` is 0 (top), infinity (bottom) or NaN (both) */
-    RATIO_TOO_FEW, /* below MIN_REPS_FOR_VERDICT: `low` and `high` are the range */
-    RATIO_UNCLEAR, /* the interval holds 1, or the gap is inside the noise floor */
+    RATIO_MISSING,         /* a side has no values */
+    RATIO_STARVED,         /* a side starved; `value` is 0 (top), infinity (bottom) or NaN (both) */
+    RATIO_STARVED_TOO_FEW, /* the same below MIN_REPS_FOR_VERDICT, where a stall could explain it */
+    RATIO_TOO_FEW,         /* below MIN_REPS_FOR_VERDICT: `low` and `high` are the range */
+    RATIO_UNCLEAR,         /* the interval holds 1, or the gap is inside the noise floor */
     RATIO_HIGHER,
     RATIO_LOWER,
 };
@@ -57,6 +58,9 @@ struct ratio stats_ratio(struct values top, struct values bottom, double noise_f
 /* Whether top is clearly the larger, or ran where bottom starved; and the reverse. */
 bool ratio_is_gain(struct ratio ratio);
 bool ratio_is_loss(struct ratio ratio);
+
+/* Whether a side starved, with a verdict or without. There is then no figure to show. */
+bool ratio_is_starved(struct ratio ratio);
 
 /* False if a side has no samples, or too few. */
 bool ratio_has_verdict(struct ratio ratio);

@@ -80,8 +80,8 @@ struct words ratio_words(struct ratio ratio)
 {
     if (ratio.verdict == RATIO_MISSING)
         return words_of("not measured");
-    if (ratio.verdict == RATIO_STARVED)
-        return words_of("starved");
+    if (ratio_is_starved(ratio))
+        return words_of("starved%s", ratio_has_verdict(ratio) ? "" : " (no verdict)");
     if (isinf(ratio.value))
         return words_of("some against none");
     struct words value = factor_words(ratio.value);
@@ -107,6 +107,8 @@ struct words ratio_brief_words(struct ratio ratio)
 {
     if (ratio.verdict == RATIO_UNCLEAR)
         return words_of("no clear difference");
+    if (ratio.verdict == RATIO_STARVED_TOO_FEW)
+        return words_of("[starved]");
     if (!isfinite(ratio.value) || ratio.verdict == RATIO_STARVED)
         return ratio_words(ratio);
     const char *brackets = ratio.verdict == RATIO_TOO_FEW ? "[]" : "()";

@@ -34,11 +34,11 @@ struct ablation_walk ablation_walk(const struct results *results, const char *wo
 /* "Starved" alone would not say on which side of the step. */
 static struct words gain_words(struct ratio gain)
 {
-    if (gain.verdict != RATIO_STARVED)
+    if (!ratio_is_starved(gain))
         return ratio_words(gain);
     if (isnan(gain.value))
-        return (struct words){"still starved"};
-    return gain.value == 0 ? (struct words){"now starved"} : (struct words){"no longer starved"};
+        return words_of("still %s", ratio_words(gain).text);
+    return words_of("%s %s", gain.value == 0 ? "now" : "no longer", ratio_words(gain).text);
 }
 
 static char *name_step(const struct ablation_walk *walk, size_t step, const char *kind)
@@ -62,7 +62,7 @@ static void add_panel(struct chart *chart, const char *title, const struct ablat
     chart_series(chart, "gain of the step");
     for (size_t step = 1; step < ABLATION_STEP_COUNT; step++) {
         struct ratio gain = walk->gains[step];
-        if (gain.verdict == RATIO_STARVED || gain.verdict == RATIO_MISSING)
+        if (ratio_is_starved(gain) || gain.verdict == RATIO_MISSING)
             chart_bar(chart, ablation_steps[step].name, NO_ESTIMATE, gain_words(gain).text);
         else
             chart_bar(chart, ablation_steps[step].name, estimate_of_ratio(gain),

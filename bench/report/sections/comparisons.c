@@ -48,7 +48,7 @@ static void put_finding(const struct survey *survey, const struct question *ques
                         struct finding finding, FILE *out)
 {
     bool top_starved = finding.ratio.value < 1;
-    if (finding.ratio.verdict != RATIO_STARVED)
+    if (!ratio_is_starved(finding.ratio))
         fputs(ratio_words(finding.ratio).text, out);
     else if (question->top_procs)
         fprintf(out, "P=%d starved", top_starved ? question->top_procs : finding.procs);
@@ -66,12 +66,13 @@ static bool is_unclear(struct ratio ratio)
 
 static bool is_unjudged(struct ratio ratio)
 {
-    return ratio.verdict == RATIO_TOO_FEW;
+    return ratio.verdict == RATIO_TOO_FEW ||
+           (ratio.verdict == RATIO_STARVED_TOO_FEW && !isnan(ratio.value));
 }
 
 static bool is_starved_twice(struct ratio ratio)
 {
-    return ratio.verdict == RATIO_STARVED && isnan(ratio.value);
+    return ratio_is_starved(ratio) && isnan(ratio.value);
 }
 
 static const struct clause {

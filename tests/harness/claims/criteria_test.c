@@ -107,6 +107,13 @@ START_TEST(five_repetitions_give_no_verdict)
     assert_contains(inquiry.evidence, "at least 6 repetitions");
 }
 
+START_TEST(five_starved_repetitions_give_no_verdict)
+{
+    const struct fact starved[] = {{ANY, 2, "starved", ALL_SAMPLES, NULL}, {0}};
+    struct inquiry inquiry = judge_invented("dgraph", 5, starved);
+    assert_verdict(&inquiry, UNCLEAR);
+}
+
 START_TEST(a_log_without_samples_gives_no_verdict)
 {
     struct inquiry inquiry = judge_invented(claim_at((size_t)_i)->id, 0, NULL);
@@ -170,6 +177,7 @@ SUITE(claim_criteria)
 {
     tcase_add_loop_test(tests, a_claim_holds_on_samples_that_bear_it_out, 0, CLAIM_COUNT);
     tcase_add_loop_test(tests, five_repetitions_give_no_verdict, 0, CLAIM_COUNT);
+    tcase_add_test(tests, five_starved_repetitions_give_no_verdict);
     tcase_add_loop_test(tests, a_log_without_samples_gives_no_verdict, 0, CLAIM_COUNT);
     tcase_add_loop_test(tests, one_change_decides_the_verdict_and_is_named, 0,
                         COUNT_OF(variations));

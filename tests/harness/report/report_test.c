@@ -201,6 +201,18 @@ START_TEST(names_stay_text)
 }
 END_TEST
 
+START_TEST(one_starved_sample_is_shown_but_decides_nothing)
+{
+    make_up_run("a", "");
+    MAKE_UP("a", "disk", "gm", 2, .throughput = 0, .reps = 1);
+    MAKE_UP("a", "disk", "gmp", 2, .throughput = 100, .reps = 1);
+    assert_contains(report_without_gnuplot("a"), "disk [starved]");
+    const char *page = written("a/report.html");
+    assert_contains(page, "too few repetitions for a verdict on 1 workload: gm starved on disk");
+    assert_lacks(page, "is ahead on");
+}
+END_TEST
+
 START_TEST(odd_figures_are_still_drawn)
 {
     MAKE_UP("a", "none", "gm", 1, .throughput = 0);
@@ -267,6 +279,7 @@ SUITE(report)
     tcase_add_test(tests, doubts_are_warned_of);
     tcase_add_test(tests, a_busy_host_is_warned_of_once_it_disturbs_many_samples);
     tcase_add_test(tests, names_stay_text);
+    tcase_add_test(tests, one_starved_sample_is_shown_but_decides_nothing);
     tcase_add_test(tests, odd_figures_are_still_drawn);
     tcase_add_test(tests, claims_alone_make_a_page_that_holds_no_outside_file);
     tcase_add_test(tests, unwritable_page_costs_no_table);

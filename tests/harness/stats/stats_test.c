@@ -123,6 +123,7 @@ START_TEST(figures_are_put_into_words)
         {ratio_words((struct ratio){RATIO_TOO_FEW, 2, 1, 3}),
          "2.00x (range 1.00 to 3.00, no verdict)"},
         {ratio_words((struct ratio){RATIO_STARVED, 0, NAN, NAN}), "starved"},
+        {ratio_words((struct ratio){RATIO_STARVED_TOO_FEW, 0, NAN, NAN}), "starved (no verdict)"},
         {ratio_brief_words((struct ratio){RATIO_TOO_FEW, 2, 1, 3}), "2.00x [1.00-3.00]"},
         {count_words(999600), "1.00M"},
         {count_words(12), "12"},

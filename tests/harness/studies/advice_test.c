@@ -19,6 +19,7 @@ static const struct example {
     {{1000, 1000, 1040, 1000, 900}, .kind = ADVICE_NEAR_BEST, 2},
     {{500, 1000, 1100, 1100, 1100}, .spread = 0.3, .kind = ADVICE_NOISE, 2},
     {{500, 1000, 3000, 3900, 4000}, .reps = 3, .kind = ADVICE_TOO_FEW, 2},
+    {{500, 0, 3000, 3000, 3000}, .reps = 5, .kind = ADVICE_TOO_FEW, 2},
 };
 static const struct example *const change = &examples[0];
 static const struct example *const keep = &examples[4];

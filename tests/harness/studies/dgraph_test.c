@@ -33,6 +33,7 @@ static const struct {
     {2, {.rate = 50000, .cpus_used = 1.9}, 50000, DGRAPH_CPUS_BUSY},
     {0, {.rate = 50000, .cpus_used = 1.9}, 50000, DGRAPH_DEVICE},
     {0, {.rate = 30000}, 30000, DGRAPH_LOSS},
+    {0, {.rate = 0, .reps = 5}, 30000, DGRAPH_NO_VERDICT},
     {0, {.rate = 70000, .spread = 0.6}, 70000, DGRAPH_NOISY},
     {0, {.rate = 52000, .spread = 0.3}, 50000, DGRAPH_DEVICE},
     {0, {.rate = 90000, .memory_share = 0.95}, 90000, DGRAPH_FROM_MEMORY},

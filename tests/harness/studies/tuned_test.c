@@ -32,6 +32,7 @@ static const struct {
     {{.rate = 870, .spread = 0.2}, TARGET_LIKELY_MISSED},
     {{.rate = 850}, TARGET_MISSED},
     {{.rate = 0}, TARGET_MISSED},
+    {{.rate = 0, .reps = 5}, TARGET_NO_VERDICT},
     {{.rate = 2000, .reps = 10, .failed = 1}, TARGET_MISSED},
     {{.rate = 2000, .reps = 3}, TARGET_NO_VERDICT},
     {{.rate = 1000, .p99_ns = 1.15e6}, TARGET_MET},
