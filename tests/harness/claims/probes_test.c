@@ -4,9 +4,7 @@
 
 static json_t *probe(const char *workload, const char *policy, const char *procs)
 {
-    return parsed_json(
-        SCHEDLAB("run", workload, "--policy", policy, "--procs", procs, "--time", "100ms", "--json")
-            .out);
+    return parsed_json(RUN_WITH_OPS(workload, "--policy", policy, "--procs", procs, "--json").out);
 }
 
 static double figure(const json_t *record, const char *group, const char *key)

@@ -122,7 +122,8 @@ START_TEST(starved_and_failed_runs_say_so_and_exit_with_1)
         SCHEDLAB("run", "pingpong:hogs=1", "--policy=gm", "--procs=1", "--time=20ms");
     assert_status(starved, 1);
     assert_contains(starved.out, "starved");
-    struct program_result failed = SCHEDLAB("run", "blocking:wait=1s", "--policy=gm:max_threads=8");
+    struct program_result failed =
+        SCHEDLAB("run", "blocking:wait=1s", "--policy=gm:max_threads=8", ENDLESS_TIME);
     assert_status(failed, 1);
     assert_contains(failed.out, "failed: ");
     assert_contains(failed.out, "8-thread limit");
@@ -141,8 +142,7 @@ START_TEST(plain_output_has_the_records_note)
 {
     AUTO_FREE char *bytes = xasprintf("%*s", 1 << 20, "");
     const char *file = scratch_write("cached", bytes);
-    struct program_result result =
-        SCHEDLAB("run", "randread:direct=off:tasks=2", "--file", file, "--time=200ms");
+    struct program_result result = RUN_WITH_OPS("randread:direct=off:tasks=2", "--file", file);
     assert_status(result, 0);
     assert_contains(result.out, "Note: ");
     assert_contains(result.out, "memory");
@@ -152,8 +152,8 @@ END_TEST
 
 START_TEST(run_writes_a_trace_and_sched_lines)
 {
-    struct program_result result = SCHEDLAB("run", "blocking:tasks=2:wait=1ms", "--time=200ms",
-                                            "--trace=a trace.json", "--schedtrace=10ms", "--json");
+    struct program_result result = RUN_WITH_OPS("blocking:tasks=2:wait=1ms", "--trace=a trace.json",
+                                                "--schedtrace=10ms", "--json");
     assert_status(result, 0);
     parsed_json(result.out);
     assert_contains(result.err, "SCHED ");

@@ -23,11 +23,17 @@ static double number_at(const json_t *record, const char *group, const char *key
     return json_number_value(number);
 }
 
+#define SAMPLE_OF(peer, workload, procs)                                                           \
+    workload, "--policy", peer, "--procs", procs, "--data-dir", "data: $x", "--json"
+
 static json_t *run(const char *peer, const char *workload, const char *procs)
 {
-    return parsed_json(SCHEDLAB("run", workload, "--policy", peer, "--procs", procs, "--time",
-                                "100ms", "--data-dir", "data: $x", "--json")
-                           .out);
+    return parsed_json(RUN_WITH_OPS(SAMPLE_OF(peer, workload, procs)).out);
+}
+
+static json_t *run_for(const char *time, const char *peer, const char *workload, const char *procs)
+{
+    return parsed_json(SCHEDLAB("run", time, SAMPLE_OF(peer, workload, procs)).out);
 }
 
 static bool absent(const json_t *record)
@@ -103,15 +109,17 @@ START_TEST(each_twin_gives_a_record)
 START_TEST(blocking_twins_really_wait)
 {
     json_t *record = run(_i ? "go" : "threads", "blocking:tasks=4:wait=10ms", "4");
-    if (!absent(record))
-        ck_assert(number_at(record, NULL, "ops") <=
-                  4 * (number_at(record, NULL, "seconds") / 0.01 + 2));
+    if (absent(record))
+        return;
+    assert_outcome(record, "ok");
+    ck_assert(number_at(record, NULL, "ops") <=
+              4 * (number_at(record, NULL, "seconds") / 0.01 + 2));
 }
 
 /* One burst at the start, and the next long after the window. */
 START_TEST(requests_that_go_served_in_the_warm_up_are_not_late)
 {
-    json_t *record = run("go", "server:rate=1:burst=50:cpu=0:block=0", "2");
+    json_t *record = run_for("--time=1s", "go", "server:rate=1:burst=50:cpu=0:block=0", "2");
     if (!absent(record))
         ck_assert(number_at(record, "metrics", "unfinished") == 0);
 }
@@ -129,7 +137,7 @@ START_TEST(go_notices_wrong_bytes_in_the_data_file)
     ck_assert_int_eq(pwrite(fd, zeros, sizeof zeros, 4 * SL_KIB), sizeof zeros);
     close(fd);
     globfree(&found);
-    json_t *record = run("go", workload, "2");
+    json_t *record = run_for(ENDLESS_TIME, "go", workload, "2");
     assert_outcome(record, "failed");
     assert_contains(text_at(record, "message"), "not what was written");
 }
@@ -145,7 +153,7 @@ START_TEST(go_names_the_limit_on_open_files)
 
 START_TEST(nothing_preempts_a_fiber)
 {
-    json_t *record = run("boost-fiber", "pingpong:hogs=1", "1");
+    json_t *record = run_for("--time=100ms", "boost-fiber", "pingpong:hogs=1", "1");
     if (!absent(record))
         assert_outcome(record, "starved");
 }

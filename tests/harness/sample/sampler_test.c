@@ -41,7 +41,7 @@ END_TEST
 START_TEST(a_window_counts_nothing_from_before_it)
 {
     const struct sample_options options = {.window_ns = 200 * SL_MS};
-    json_auto_t *record = sample_with("test-clock", "gmp", 1, options);
+    json_auto_t *record = sample_with_ops("test-clock", "gmp", 1, options);
     assert_outcome(record, "ok");
     double seconds = number_at(record, "seconds");
     ck_assert_double_ge(seconds, 0.2);
@@ -136,7 +136,7 @@ END_TEST
 START_TEST(a_peer_that_cannot_answer_is_still_measured)
 {
     const struct sample_options options = {.window_ns = 200 * SL_MS};
-    json_auto_t *record = sample_with("test-clock", "test-mute", 1, options);
+    json_auto_t *record = sample_with_ops("test-clock", "test-mute", 1, options);
     assert_outcome(record, "ok");
     ck_assert_str_eq(text_at(record, "version"), "mute 1.0");
     assert_contains(text_at(record, "note"), "too busy");
@@ -232,7 +232,7 @@ END_TEST
 START_TEST(a_trace_is_written_for_the_window)
 {
     const struct sample_options options = {.trace = scratch_path("trace.json")};
-    json_auto_t *record = sample_with("blocking:tasks=2:wait=1ms", "gmp", 2, options);
+    json_auto_t *record = sample_with_ops("blocking:tasks=2:wait=1ms", "gmp", 2, options);
     ck_assert(has_key(record, "ops"));
     ck_assert_uint_gt(
         json_array_size(json_object_get(parsed_json(file_text(options.trace)), "traceEvents")), 0);

@@ -28,6 +28,19 @@ json_t *sample_with(const char *workload, const char *policy, int procs,
     return record;
 }
 
+json_t *sample_with_ops(const char *workload, const char *policy, int procs,
+                        struct sample_options options)
+{
+    if (options.window_ns == 0)
+        options.window_ns = TEST_WINDOW_NS;
+    for (;; options.window_ns *= WINDOW_GROWTH) {
+        json_t *record = sample_with(workload, policy, procs, options);
+        if (strcmp(text_at(record, "status"), "starved") != 0 || options.window_ns > STALL_NS)
+            return record;
+        json_decref(record);
+    }
+}
+
 json_t *sample_of(const char *workload)
 {
     return sample_with(workload, "gmp-runnext", 2, (struct sample_options){0});

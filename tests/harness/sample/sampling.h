@@ -12,6 +12,10 @@
 json_t *sample_with(const char *workload, const char *policy, int procs,
                     struct sample_options options);
 
+/* The same with longer windows while the sample starves, up to STALL_NS. */
+json_t *sample_with_ops(const char *workload, const char *policy, int procs,
+                        struct sample_options options);
+
 /* Under gmp-runnext at P=2. */
 json_t *sample_of(const char *workload);
 

@@ -39,23 +39,12 @@ static const struct {
     {.spec = "files:tasks=100:pool=10:hold=1ms:limit=32", .key = "metrics.peak_open", .ops = 100},
 };
 
-/* On a busy machine a short window can pass without a turn, and a longer one then settles it. */
-static json_t *sample_with_ops(const char *spec, const char *policy, struct sample_options options)
-{
-    for (options.window_ns = TEST_WINDOW_NS;; options.window_ns *= 4) {
-        json_t *record = sample_with(spec, policy, 3, options);
-        if (strcmp(text_at(record, "status"), "starved") != 0 || options.window_ns > SL_SECOND)
-            return record;
-        json_decref(record);
-    }
-}
-
 START_TEST(a_workload_gets_the_right_answer)
 {
     static const char *const policies[] = {"gm", "adaptive"}; /* the two least alike */
     for (size_t i = 0; i < COUNT_OF(policies); i++) {
         json_auto_t *record =
-            sample_with_ops(small[_i].spec, policies[i], (struct sample_options){0});
+            sample_with_ops(small[_i].spec, policies[i], 3, (struct sample_options){0});
         assert_outcome(record, "ok");
         if (small[_i].key)
             ck_assert_msg(has_key(record, small[_i].key), "no %s", small[_i].key);
@@ -181,7 +170,7 @@ START_TEST(the_users_file_is_only_read_and_cached_reads_are_called_so)
 {
     AUTO_FREE char *text = xasprintf("%8192s", "mine");
     const struct sample_options options = {.file = scratch_write("my file", text)};
-    json_auto_t *record = sample_with_ops("randread:tasks=2:direct=off", "gmp", options);
+    json_auto_t *record = sample_with_ops("randread:tasks=2:direct=off", "gmp", 3, options);
     assert_outcome(record, "ok");
     if (has_key(record, "metrics.device_share")) {
         ck_assert_double_lt(number_at(record, "metrics.device_share"), 0.5);

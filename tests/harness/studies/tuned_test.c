@@ -85,13 +85,14 @@ END_TEST
 
 START_TEST(workload_that_was_not_searched_is_scouted)
 {
+    static const char job[] = "skynet:leaves=100"; /* unlike a short window, it cannot starve */
     made_up_folder("earlier", NULL, host_cpus(), host_quota(0));
-    MADE_UP("yield", "gm", 3, .rate = 100);
-    struct program_result result = SCHEDLAB("tuned", "--from=earlier", "--workloads=yield",
-                                            "--reps=1", "--time=5ms", "--out=run");
+    MADE_UP(job, "gm", 3, .rate = 100);
+    struct program_result result =
+        SCHEDLAB("tuned", "--from=earlier", "--workloads", job, "--reps=1", "--out=run");
     assert_status(result, 0);
     assert_contains(result.err, "scouting");
-    ck_assert(cell_measured(tuned_best_cell(made_up_results("run"), "yield")));
+    ck_assert(cell_measured(tuned_best_cell(made_up_results("run"), job)));
 }
 END_TEST
 

@@ -98,3 +98,20 @@ struct program_result run_in_scratch(const char *const *argv)
     keep(result.err);
     return result;
 }
+
+struct program_result run_with_ops(const char *const *arguments)
+{
+    enum { OWN_WORDS = 3, MAX_WORDS = 16 };
+    char time[32];
+    const char *argv[MAX_WORDS + 1] = {schedlab_path(), "run", time};
+    for (size_t i = 0; arguments[i]; i++) {
+        ck_assert_uint_lt(OWN_WORDS + i, MAX_WORDS);
+        argv[OWN_WORDS + i] = arguments[i];
+    }
+    for (int window_ms = 100;; window_ms *= WINDOW_GROWTH) {
+        snprintf(time, sizeof time, "--time=%dms", window_ms);
+        struct program_result result = run_in_scratch(argv);
+        if (!strstr(result.out, "starved") || window_ms * SL_MS > STALL_NS)
+            return result;
+    }
+}

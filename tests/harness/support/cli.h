@@ -31,6 +31,18 @@ const char *schedlab_path(void);
 #define RUN_PROGRAM(...) run_in_scratch((const char *const[]){__VA_ARGS__, NULL})
 struct program_result run_in_scratch(const char *const *argv);
 
+/* A stalled CPU or disk can leave a short window without an op. So a test that needs one starts
+ * with a short window, and calls the sample starved only if a window past this length was too. */
+#define STALL_NS (4 * SL_SECOND)
+enum { WINDOW_GROWTH = 4 };
+
+/* `schedlab run` in that way, with a --time of its own: RUN_WITH_OPS("yield", "--json") */
+#define RUN_WITH_OPS(...) run_with_ops((const char *const[]){__VA_ARGS__, NULL})
+struct program_result run_with_ops(const char *const *arguments);
+
+/* For a sample that must end by itself: longer than a test may take. */
+#define ENDLESS_TIME "--time=600s"
+
 /* Check limits the length of a message, hence the precisions. */
 #define assert_contains(text, part)                                                                \
     ck_assert_msg(strstr(text, part), "no \"%s\" in:\n%.3000s", part, text)

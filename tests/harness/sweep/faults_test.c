@@ -146,9 +146,9 @@ END_TEST
 
 START_TEST(a_failed_sample_costs_only_itself_and_is_not_run_again)
 {
-    struct program_result result = RUN_PROGRAM(
-        WITHOUT_CHARTS, "sweep", "--workloads=blocking:tasks=16:wait=10ms",
-        "--policies=gm,gm:max_threads=8", "--procs=1", "--time=100ms", "--reps=2", "--out=out");
+    struct program_result result =
+        RUN_PROGRAM(WITHOUT_CHARTS, "sweep", "--workloads=probe-flood:tasks=16",
+                    "--policies=gm,gm:max_threads=8", "--procs=1", "--reps=2", "--out=out");
     assert_status(result, 1);
     assert_contains(result.err, "gm:max_threads=8/P:1 failed: ");
     assert_complete("out", 3, 2);
