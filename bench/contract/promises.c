@@ -225,6 +225,37 @@ static void yield_against_victims(void *unused)
         sl_yield();
 }
 
+enum { BACKLOG = 4 };
+static atomic_int backlog; /* counted after each spawn, so never more than are queued */
+
+static void leave(void *rivals)
+{
+    sl_wait_group_done(rivals);
+}
+
+/* Any stall of the thread gets the running G preempted. A lone rival would then leave the P's queue
+ * empty, and let the victims through by luck. Rivals stay out of the ledger, where their endless
+ * spawns would count as progress. */
+static void refill_backlog(void *rivals)
+{
+    for (backlog--; backlog < BACKLOG && rival_goes_on(); backlog++) {
+        sl_wait_group_add(rivals, 1);
+        sl_spawn(refill_backlog, rivals);
+    }
+    sl_spawn(leave, rivals); /* pushes the last one out of the slot, so that ticks pass */
+}
+
+static void backlog_against_victims(void *unused)
+{
+    (void)unused;
+    static struct sl_wait_group rivals;
+    sl_wait_group_add(&rivals, 1);
+    backlog = 1;
+    spawn_victims();
+    refill_backlog(&rivals);
+    sl_wait_group_wait(&rivals);
+}
+
 static void echo(void *channels)
 {
     struct sl_chan **pair = channels;
@@ -249,7 +280,6 @@ static void ping_pong_against_victims(void *unused)
     sl_chan_free(pair[1]);
 }
 
-/* Stays out of the ledger, where its endless spawns would count as progress. */
 static void respawn(void *chain)
 {
     if (rival_goes_on())
@@ -338,6 +368,8 @@ const struct trial trials[] = {
     {"a blocking call does not hold up the Gs behind it", block_until_child_runs, .procs = {1, 2},
      .if_stalled = CONTRACT_MISSED_WAKE_UP},
     {"a G that yields starves nobody", yield_against_victims, .procs = {1},
+     .if_stalled = CONTRACT_LOST},
+    {"a P that always has work of its own starves nobody", backlog_against_victims, .procs = {1},
      .if_stalled = CONTRACT_LOST},
     {"two Gs that wake each other starve nobody", ping_pong_against_victims, .procs = {1},
      .if_stalled = CONTRACT_LOST},

@@ -33,6 +33,15 @@ START_TEST(each_fault_is_named_in_plain_words)
 }
 END_TEST
 
+/* Preemption ends each chain through the slot, and a lone rival then leaves its P with no work. */
+START_TEST(preemption_does_not_hide_a_starved_global_queue)
+{
+    struct program_result result = SCHEDLAB("check", "gmp-runnext:global_check=0");
+    assert_status(result, 1);
+    assert_contains(result.out, "a G was starved");
+}
+END_TEST
+
 START_TEST(same_policy_without_a_fault_passes)
 {
     struct program_result result = check_loaded("control");
@@ -65,6 +74,7 @@ END_TEST
 SUITE(check)
 {
     tcase_add_loop_test(tests, each_fault_is_named_in_plain_words, 0, COUNT_OF(faults));
+    tcase_add_test(tests, preemption_does_not_hide_a_starved_global_queue);
     tcase_add_test(tests, same_policy_without_a_fault_passes);
     tcase_add_test(tests, promise_that_the_traits_rule_out_is_skipped_with_the_reason);
     tcase_add_test(tests, wrong_call_is_refused);
