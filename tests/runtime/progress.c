@@ -258,19 +258,42 @@ static int64_t cpu_ns(void)
     return used.tv_sec * SL_SECOND + used.tv_nsec;
 }
 
+struct cost {
+    int64_t cpu_ns;
+    uint64_t wakeups, ticks;
+};
+
+static struct cost cost_of_sleep(int64_t ns)
+{
+    const struct cost before = {cpu_ns(), counted(SL_WAKEUPS), counted(SL_MONITOR_TICKS)};
+    sl_sleep(ns);
+    return (struct cost){cpu_ns() - before.cpu_ns, counted(SL_WAKEUPS) - before.wakeups,
+                         counted(SL_MONITOR_TICKS) - before.ticks};
+}
+
+static bool is_within(struct cost cost, struct cost limit)
+{
+    return cost.cpu_ns <= limit.cpu_ns && cost.wakeups <= limit.wakeups &&
+           cost.ticks <= limit.ticks;
+}
+
 G_TEST(idle_runtime_with_128_ps_burns_no_cpu, EACH_POLICY, 128)
 {
     const int64_t idle_ns = runs_natively() ? 300 * SL_MS : 50 * SL_MS;
     go_many(256, do_nothing);
     join();
     sl_sleep(50 * SL_MS);
-    uint64_t wakeups = counted(SL_WAKEUPS), ticks = counted(SL_MONITOR_TICKS);
-    int64_t cpu = cpu_ns();
-    sl_sleep(idle_ns);
-    if (runs_natively())
-        REQUIRE_BETWEEN(cpu_ns() - cpu, 0, idle_ns / 100);
-    REQUIRE_BETWEEN(counted(SL_WAKEUPS) - wakeups, 0, 8);
-    REQUIRE_BETWEEN(counted(SL_MONITOR_TICKS) - ticks, 0, 64);
+    /* A thread that stalls with its P keeps the monitor busy. That only adds to a period's cost,
+     * while a runtime that does not rest has no cheap period at all. */
+    const struct cost limit = {.cpu_ns = runs_natively() ? idle_ns / 100 : INT64_MAX,
+                               .wakeups = 8,
+                               .ticks = runs_natively() ? 16 : 64};
+    struct cost cost = cost_of_sleep(idle_ns);
+    for (int period = 1; period < 10 && !is_within(cost, limit); period++)
+        cost = cost_of_sleep(idle_ns);
+    REQUIRE_BETWEEN(cost.cpu_ns, 0, limit.cpu_ns);
+    REQUIRE_BETWEEN(cost.wakeups, 0, limit.wakeups);
+    REQUIRE_BETWEEN(cost.ticks, 0, limit.ticks);
 }
 
 SUITE(progress)

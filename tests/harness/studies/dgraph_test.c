@@ -3,7 +3,6 @@
 
 #include "claims/claim.h"
 #include "studies/dgraph.h"
-#include "util/alloc.h"
 
 static const struct dgraph_shape *const shape = &dgraph_shapes[DGRAPH_THEIR_SHAPE];
 
@@ -80,9 +79,10 @@ END_TEST
 
 START_TEST(command_measures_both_shapes)
 {
-    AUTO_FREE char *data = xasprintf("%*s", 1 << 16, "data");
-    struct program_result result = SCHEDLAB("dgraph", "--file", scratch_write("data", data),
-                                            "--reps=1", "--time=5ms", "--out=run");
+    /* One hole, so that a thousand direct readers do not have to wait for the disk. */
+    assert_status(RUN_PROGRAM("truncate", "--size=64K", "data"), 0);
+    struct program_result result =
+        SCHEDLAB("dgraph", "--file=data", "--reps=1", "--time=5ms", "--out=run");
     assert_status(result, 0);
     assert_contains(result.out, "dgraph, published");
     const struct results *results = made_up_results("run");

@@ -67,32 +67,33 @@ START_TEST(report_judges_both_targets)
 }
 END_TEST
 
+#define JOB "skynet:leaves=100" /* unlike a short window, a whole job cannot starve */
+
 START_TEST(best_cell_of_an_earlier_sweep_is_measured_again)
 {
     made_up_folder("earlier", NULL, host_cpus(), host_quota(0));
     for (size_t i = 0; i < REFERENCE_POLICY_COUNT; i++) {
-        MADE_UP("yield", reference_policies[i], 1, .rate = 100);
-        MADE_UP("yield", reference_policies[i], 3, .rate = i == 1 ? 200 : 100);
+        MADE_UP(JOB, reference_policies[i], 1, .rate = 100);
+        MADE_UP(JOB, reference_policies[i], 3, .rate = i == 1 ? 200 : 100);
     }
-    struct program_result result = SCHEDLAB("tuned", "--from=earlier", "--workloads= Yield",
-                                            "--reps=1", "--time=5ms", "--out=run");
+    struct program_result result = SCHEDLAB(
+        "tuned", "--from=earlier", "--workloads= Skynet:leaves=100", "--reps=1", "--out=run");
     assert_status(result, 0);
     assert_lacks(result.err, "scouting");
     assert_contains(result.out, "gmp/3");
-    ck_assert(cell_measured(results_cell(made_up_results("run"), "yield", ADAPTIVE, 1024)));
+    ck_assert(cell_measured(results_cell(made_up_results("run"), JOB, ADAPTIVE, 1024)));
 }
 END_TEST
 
 START_TEST(workload_that_was_not_searched_is_scouted)
 {
-    static const char job[] = "skynet:leaves=100"; /* unlike a short window, it cannot starve */
     made_up_folder("earlier", NULL, host_cpus(), host_quota(0));
-    MADE_UP(job, "gm", 3, .rate = 100);
+    MADE_UP(JOB, "gm", 3, .rate = 100);
     struct program_result result =
-        SCHEDLAB("tuned", "--from=earlier", "--workloads", job, "--reps=1", "--out=run");
+        SCHEDLAB("tuned", "--from=earlier", "--workloads", JOB, "--reps=1", "--out=run");
     assert_status(result, 0);
     assert_contains(result.err, "scouting");
-    ck_assert(cell_measured(tuned_best_cell(made_up_results("run"), job)));
+    ck_assert(cell_measured(tuned_best_cell(made_up_results("run"), JOB)));
 }
 END_TEST
 
