@@ -32,11 +32,12 @@ holds test -x "$HOME/stage 1/usr/bin/schedlab" -a -s "$HOME/stage 1/usr/share/ma
 exits 0 make uninstall DESTDIR="$HOME/stage 1" PREFIX=/usr
 holds test -z "$(find "$HOME/stage 1" ! -type d -o -name 'schedlab*')"
 
-# The tutorials' commands, with short sweeps, since their figures do not matter here.
+# The tutorials' commands, with short sweeps, since their figures do not matter here. A still
+# shorter window would starve whenever the machine stalls.
 for page in own-policy own-workload; do
     # shellcheck disable=SC2016 # these are Markdown's backticks
     sed -n '/^```sh$/,/^```$/{/^```/!p}' "docs/$page.md" |
-        sed 's/^schedlab sweep/& --reps 2 --time 10ms/' >"$scratch/$page.sh"
+        sed 's/^schedlab sweep/& --reps 2 --time 200ms/' >"$scratch/$page.sh"
 done
 cd "$HOME/Übung 1"
 rm -rf "$HOME/Quellen ä"
@@ -69,9 +70,7 @@ exits 0 follow own-policy
 holds grep -q 'lanes:shared_every=7' results/latest/charts/overview.svg
 exits 0 follow own-workload
 holds grep -q pipeline results/latest/report.html
-# A stalled machine can starve a window this short.
-holds test "$(grep -cE '"status": *"(ok|starved)"' results/latest/samples.jsonl)" -ge 18
-holds grep -q '"status": *"ok"' results/latest/samples.jsonl
+holds test "$(grep -c '"status": *"ok"' results/latest/samples.jsonl)" -ge 18
 
 # ---- The headers and the library, with the flags as pkg-config escapes them ----
 
