@@ -223,6 +223,11 @@ bool ratio_is_starved(struct ratio ratio)
     return ratio.verdict == RATIO_STARVED || ratio.verdict == RATIO_STARVED_TOO_FEW;
 }
 
+bool ratio_has_figure(struct ratio ratio)
+{
+    return ratio.verdict != RATIO_MISSING && !ratio_is_starved(ratio);
+}
+
 bool ratio_has_verdict(struct ratio ratio)
 {
     return ratio.verdict != RATIO_MISSING && ratio.verdict != RATIO_TOO_FEW &&

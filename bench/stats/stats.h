@@ -59,8 +59,11 @@ struct ratio stats_ratio(struct values top, struct values bottom, double noise_f
 bool ratio_is_gain(struct ratio ratio);
 bool ratio_is_loss(struct ratio ratio);
 
-/* Whether a side starved, with a verdict or without. There is then no figure to show. */
+/* Whether a side starved, with a verdict or without. */
 bool ratio_is_starved(struct ratio ratio);
+
+/* False if a side has no samples, or starved. */
+bool ratio_has_figure(struct ratio ratio);
 
 /* False if a side has no samples, or too few. */
 bool ratio_has_verdict(struct ratio ratio);

@@ -62,7 +62,7 @@ static void add_panel(struct chart *chart, const char *title, const struct ablat
     chart_series(chart, "gain of the step");
     for (size_t step = 1; step < ABLATION_STEP_COUNT; step++) {
         struct ratio gain = walk->gains[step];
-        if (ratio_is_starved(gain) || gain.verdict == RATIO_MISSING)
+        if (!ratio_has_figure(gain))
             chart_bar(chart, ablation_steps[step].name, NO_ESTIMATE, gain_words(gain).text);
         else
             chart_bar(chart, ablation_steps[step].name, estimate_of_ratio(gain),

@@ -152,7 +152,7 @@ static void add_measured(struct table *table, struct chart *chart, const struct 
     chart_series(chart, name);
     for (const struct cell *cell = curve.cells; cell < curve.cells + curve.count; cell++) {
         struct ratio gain = gain_at(results, workload, policy, cell->procs);
-        if (gain.verdict == RATIO_MISSING || ratio_is_starved(gain))
+        if (!ratio_has_figure(gain))
             continue;
         bool is_base = cell->procs == results->default_procs;
         chart_point(chart, cell->procs, is_base ? estimate_of_value(1) : estimate_of_ratio(gain));

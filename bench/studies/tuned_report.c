@@ -71,7 +71,7 @@ struct tuned_finding tuned_find(const struct results *results, const char *workl
 static struct words tuned_share_words(struct tuned_share judged)
 {
     struct ratio share = judged.share;
-    if (share.verdict == RATIO_MISSING || ratio_is_starved(share))
+    if (!ratio_has_figure(share))
         return ratio_words(share);
     struct words words;
     snprintf(words.text, sizeof words.text, "%.0f%% (%s%.0f-%.0f)%s", 100 * share.value,
@@ -121,7 +121,7 @@ static void add_panel(struct chart *chart, const struct results *results, const 
     for (size_t i = 0; i < results->workloads.count; i++) {
         AUTO_FREE char *category = label_of(results, results->workloads.at[i]);
         struct ratio share = shares[i].share;
-        if (share.verdict == RATIO_MISSING || ratio_is_starved(share))
+        if (!ratio_has_figure(share))
             chart_bar(chart, category, NO_ESTIMATE, ratio_words(share).text);
         else
             chart_bar(chart, category, estimate_of_ratio(share), NULL);

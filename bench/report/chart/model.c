@@ -167,7 +167,7 @@ void chart_curve(struct chart *chart, const char *name, struct curve curve, cons
 
 struct estimate estimate_of_ratio(struct ratio ratio)
 {
-    if (ratio.verdict == RATIO_MISSING || ratio_is_starved(ratio))
+    if (!ratio_has_figure(ratio))
         return estimate_of_value(NAN);
     return (struct estimate){1, ratio.value, ratio.low, ratio.high};
 }

@@ -12,8 +12,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define LONG_WINDOW_NS (600 * SL_SECOND) /* past the test's own deadline */
-
 static void assert_no_child_is_left(void)
 {
     ck_assert_int_eq(waitpid(-1, NULL, WNOHANG), -1);
@@ -111,7 +109,7 @@ static const struct {
 
 START_TEST(a_sample_that_ends_early_says_why)
 {
-    const struct sample_options options = {.window_ns = LONG_WINDOW_NS};
+    const struct sample_options options = {.window_ns = ENDLESS_NS};
     json_auto_t *record = sample_with(endings[_i].workload, endings[_i].policy, 2, options);
     assert_outcome(record, endings[_i].status);
     assert_contains(text_at(record, "message"), endings[_i].message);
@@ -155,7 +153,7 @@ static void count_interrupt(int number)
 START_TEST(an_interrupt_ends_the_sample_and_is_then_delivered)
 {
     signal(SIGINT, count_interrupt);
-    const struct sample_options options = {.window_ns = LONG_WINDOW_NS};
+    const struct sample_options options = {.window_ns = ENDLESS_NS};
     ck_assert_ptr_null(sample_with("test-scripted:act=interrupt", "gmp", 1, options));
     ck_assert_int_eq(interrupts, 1);
     assert_no_child_is_left();

@@ -159,7 +159,7 @@ START_TEST(a_read_of_wrong_bytes_fails_the_sample)
     ck_assert(data_file_ensure(scratch_path("data"), 64 * SL_KIB, &error));
     AUTO_FREE char *path = data_file_path(scratch_path("data"), 64 * SL_KIB);
     overwrite(path, 8, 4000); /* between the places that data_file_ensure looks at */
-    const struct sample_options options = {.window_ns = 30 * SL_SECOND};
+    const struct sample_options options = {.window_ns = ENDLESS_NS};
     json_auto_t *record = sample_with(SMALL_READS ":block=1KiB:direct=off", "gmp", 1, options);
     assert_outcome(record, "failed");
     assert_contains(text_at(record, "message"), "not what was written");

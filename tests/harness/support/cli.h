@@ -41,6 +41,7 @@ enum { WINDOW_GROWTH = 4 };
 struct program_result run_with_ops(const char *const *arguments);
 
 /* For a sample that must end by itself: longer than a test may take. */
+#define ENDLESS_NS (600 * SL_SECOND)
 #define ENDLESS_TIME "--time=600s"
 
 /* Check limits the length of a message, hence the precisions. */
