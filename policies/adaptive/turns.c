@@ -1,0 +1,151 @@
+/* How a P under `adaptive` gives every G its turn: the hogs, old spawns, the global queue, and Gs
+ * that are stuck on other Ps. */
+#include "adaptive/local.h"
+
+enum {
+    GLOBAL_BATCH = 128, /* room that a P makes before it takes from the global queue */
+    GLANCE_PERIOD = 16, /* time slices between two glances that find nothing */
+};
+
+#define SHORT_TURN_NS (100 * SL_US)
+
+/* Yields stay local, so a P with few Gs never runs dry and would never help one with many. */
+static void balance(int p)
+{
+    struct local *other =
+        &adaptive_ps[((uint32_t)p + ++adaptive_ps[p].balanced_with) % (uint32_t)sl_procs()];
+    uint32_t ours = sl_ring_length(&adaptive_ps[p].waiting) + 1,
+             theirs = sl_ring_length(&other->waiting);
+    struct sl_g *g = NULL;
+    if (theirs > ours)
+        g = sl_ring_steal_many(&adaptive_ps[p].waiting, &other->waiting, (theirs - ours + 1) / 2);
+    else if (other != &adaptive_ps[p] && ours < sl_deque_length(&other->spawned) / BALANCE_PERIOD)
+        g = sl_deque_take_oldest(&other->spawned);
+    if (g)
+        put_waiting(&adaptive_ps[p], g);
+}
+
+/* A P with a G that yields, or with hogs to run, is never idle, and so never searches for work. */
+static struct sl_g *take_from_slowest(int p)
+{
+    int slowest = atomic_load_explicit(&adaptive_watch.slowest, memory_order_relaxed);
+    if (slowest == SL_NO_P || slowest == p)
+        return NULL;
+    struct sl_g *g = take_oldest(&adaptive_ps[slowest]);
+    return g ? g : steal_next(&adaptive_ps[slowest]);
+}
+
+/* For bursts of spawns that are over before the monitor's next round. */
+static struct sl_g *glance_at_another(int p, uint32_t tick)
+{
+    struct local *local = &adaptive_ps[p];
+    uint32_t procs = (uint32_t)sl_procs();
+    if (procs == 1 || tick - local->glance_tick < GLANCE_PERIOD)
+        return NULL;
+    struct local *other = &adaptive_ps[((uint32_t)p + 1 + local->glanced_at % (procs - 1)) % procs];
+    if (sl_deque_length(&other->spawned) > 1)
+        return sl_deque_take_oldest(&other->spawned);
+    local->glanced_at++;
+    local->glance_tick = tick;
+    return NULL;
+}
+
+static struct sl_g *help_others(int p, uint32_t tick)
+{
+    struct local *local = &adaptive_ps[p];
+    if (tick % 2 == 0 || sl_deque_length(&local->spawned) > 0)
+        return NULL; /* it is the ring's turn, or there is no need */
+    struct sl_g *g = duties(local) & HELP ? take_from_slowest(p) : NULL;
+    if (!g && (duties(local) & GLANCE) && sl_ring_length(&local->waiting) > 0)
+        g = glance_at_another(p, tick);
+    return g;
+}
+
+/* A hog runs when the P has run other Gs for as long as its last hog, has none, or is asked to
+ * yield once they have all had a turn. In the last two cases, a G that is stuck on another P goes
+ * before it. */
+static struct sl_pick take_hog(int p, uint32_t tick)
+{
+    struct local *local = &adaptive_ps[p];
+    if (atomic_load_explicit(&adaptive_watch.now_ns, memory_order_relaxed) < local->hog_due_ns) {
+        size_t queued = adaptive_queued(p);
+        if (queued > 0 && !(tick - local->hog_tick > queued && sl_yielding()))
+            return (struct sl_pick){0};
+        struct sl_g *stuck = take_from_slowest(p);
+        if (stuck)
+            return (struct sl_pick){stuck, SL_FROM_STEAL};
+    }
+    struct sl_g *g = sl_global_get(&adaptive_hogs);
+    if (g) {
+        local->hog_tick = tick;
+        local->hog_began_ns = sl_now();
+        local->owes_a_spawn = true;
+        set_duty(local, AFTER_LONG_TURN, true);
+    }
+    return (struct sl_pick){g, SL_FROM_GLOBAL};
+}
+
+/* A G that only waited for a CPU looks like a hog too. Its turn then turns out short, and the next
+ * hog follows at once. */
+static bool end_hog_turn(struct local *local)
+{
+    int64_t now = sl_now(), took = now - local->hog_began_ns;
+    local->hog_began_ns = 0;
+    local->hog_due_ns = took < SHORT_TURN_NS ? 0 : now + (took < TURN_NS ? took : TURN_NS);
+    return took >= SHORT_TURN_NS;
+}
+
+/* A long turn within a pass over the ring begins no new pass, or the ring could starve the rest. */
+static bool ring_goes_first(struct local *local, uint32_t tick)
+{
+    bool in_pass = duties(local) & RING_FIRST;
+    if (duties(local) & AFTER_LONG_TURN) {
+        set_duty(local, AFTER_LONG_TURN, false);
+        local->owes_a_spawn |= sl_global_length(&adaptive_hogs) == 0;
+        if ((!local->hog_began_ns || end_hog_turn(local)) && !in_pass) {
+            local->pass_end = atomic_load(&local->waiting.tail);
+            local->pass_end_tick = tick + sl_ring_length(&local->waiting);
+            in_pass = true;
+        }
+    }
+    bool first = in_pass && (int32_t)(local->pass_end_tick - tick) > 0 &&
+                 (int32_t)(local->pass_end - atomic_load(&local->waiting.head)) > 0;
+    set_duty(local, RING_FIRST, first);
+    return first;
+}
+
+struct sl_pick take_slow_path(int p, uint32_t tick)
+{
+    struct local *local = &adaptive_ps[p];
+    uint32_t waiting = sl_ring_length(&local->waiting);
+    sl_ring_reserve(&local->waiting, GLOBAL_BATCH); /* with less room, fewer Gs move */
+    struct sl_g *g;
+    if (waiting == 0 && tick % 2 == 0 && !duties(local) && sl_global_length(&adaptive_hogs) == 0 &&
+        (g = sl_global_get_share(adaptive_global, &local->waiting)))
+        return (struct sl_pick){g, SL_FROM_GLOBAL};
+    sl_global_move_share(adaptive_global, &local->waiting); /* they line up behind the P's own */
+    if (duties(local) & CHORES) {
+        set_duty(local, CHORES, false);
+        balance(p);
+        local->old_spawns_end = atomic_load(&local->spawned.ring.tail);
+    }
+    if (ring_goes_first(local, tick) && (g = sl_ring_get(&local->waiting)))
+        return (struct sl_pick){g, SL_FROM_LOCAL};
+    if (local->owes_a_spawn) {
+        local->owes_a_spawn = false;
+        if ((g = take_spawned(local)))
+            return (struct sl_pick){g, SL_FROM_LOCAL};
+    }
+    if (balance_is_due(tick)) {
+        balance(p);
+        if ((g = sl_deque_take_oldest(&local->spawned)))
+            return (struct sl_pick){g, SL_FROM_LOCAL};
+    }
+    struct sl_pick hog =
+        sl_global_length(&adaptive_hogs) > 0 ? take_hog(p, tick) : (struct sl_pick){0};
+    if (hog.g)
+        return hog;
+    if ((duties(local) & (HELP | GLANCE)) && (g = help_others(p, tick)))
+        return (struct sl_pick){g, SL_FROM_STEAL};
+    return take_local(local, tick);
+}
