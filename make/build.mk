@@ -62,7 +62,7 @@ $(BUILD)/$(SONAME): $(RUNTIME)
 	$(LINK) -shared -Wl,-soname,$(SONAME) -Wl,--no-undefined $(RUNTIME_LIBS)
 
 $(BUILD)/test-runtime: $(call objects,$(call sources,tests/runtime)) $(TEST_SUPPORT) $(CONTRACT) $(RUNTIME)
-	$(LINK) $(RUNTIME_LIBS) $(CHECK_LIBS)
+	$(LINK) -Wl,--wrap=os_task_is_asleep $(RUNTIME_LIBS) $(CHECK_LIBS)
 
 $(BUILD)/test-harness: $(call objects,$(call sources,tests/harness)) $(TEST_SUPPORT) $(HARNESS) $(RUNTIME)
 	$(LINK) $(HARNESS_LIBS) $(CHECK_LIBS)

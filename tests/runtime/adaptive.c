@@ -86,6 +86,7 @@ static void sleep_until_all_have_begun(intptr_t unused)
 
 G_TEST(gs_that_block_without_saying_so_get_stand_ins, "adaptive:preempt=off", 1)
 {
+    allow_stand_ins();
     go_many(16, sleep_until_all_have_begun);
     join();
     REQUIRE(counted(SL_LOANS) >= 15);
@@ -103,6 +104,7 @@ static void sleep_silently(intptr_t unused)
 
 static void resize_among_silent_sleepers(void)
 {
+    allow_stand_ins();
     go_many(40, sleep_silently);
     for (int round = 0; finished < 40; round++) {
         sl_sleep(5 * SL_MS);

@@ -23,9 +23,10 @@ static void spawn_one_two_three(void)
         go(note, i);
 }
 
+/* The order under adaptive depends on the clock, so tests/simulator/fairness.c checks it. */
 START_TEST(spawned_gs_run_in_the_policys_order)
 {
-    const char *const expected[POLICY_COUNT] = {"123", "123", "312", "321"};
+    const char *const expected[] = {"123", "123", "312"};
     run_on(with_settings(EACH_POLICY, "preempt=off"), 1, spawn_one_two_three);
     require_order(expected[_i]);
 }
@@ -175,7 +176,7 @@ G_TEST(each_start_of_a_g_is_counted_under_one_source, with_settings(EACH_POLICY,
 
 SUITE(order)
 {
-    add_for_each_policy(tests, spawned_gs_run_in_the_policys_order);
+    tcase_add_loop_test(tests, spawned_gs_run_in_the_policys_order, 0, 3);
     tcase_add_loop_test(tests, woken_g_runs_before_older_local_work_only_with_the_slot, 0, 2);
     tcase_add_loop_test(tests, yielded_g_goes_behind_local_work, 0, 2);
     tcase_add_test(tests, global_queue_is_served_on_every_61st_tick);

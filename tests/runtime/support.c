@@ -1,6 +1,8 @@
 /* What the runtime's tests share. */
 #include "support.h"
 
+#include "os/os.h"
+
 #include <inttypes.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
@@ -42,6 +44,23 @@ void require_between(int64_t value, int64_t low, int64_t high, const char *text,
                      value, low, high);
 }
 
+static atomic_bool hides_sleeping_threads;
+
+/* NOLINTBEGIN(*-reserved-identifier,cert-dcl*): the linker's --wrap fixes these names. */
+bool __real_os_task_is_asleep(os_task task);
+bool __wrap_os_task_is_asleep(os_task task);
+
+bool __wrap_os_task_is_asleep(os_task task)
+{
+    return !hides_sleeping_threads && __real_os_task_is_asleep(task);
+}
+/* NOLINTEND(*-reserved-identifier,cert-dcl*) */
+
+void allow_stand_ins(void)
+{
+    hides_sleeping_threads = false;
+}
+
 struct program {
     struct sl_config config;
     void (*body)(void);
@@ -59,6 +78,7 @@ static void run_program(void *argument)
     struct program *program = argument;
     if (program->config.cpus == 0)
         program->config.cpus = program->config.procs;
+    hides_sleeping_threads = true;
     struct sl_error error;
     if (!sl_run(&program->config, first_g, program, &error))
         ck_abort_msg("%s", error.text);

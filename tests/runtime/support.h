@@ -49,7 +49,13 @@ extern const char *const policies[POLICY_COUNT];
 void run_with(struct sl_config config, void (*body)(void));
 void run_on(const char *policy, int procs, void (*body)(void));
 
-/* The same in a child process, which must die of a fatal error that includes `words`. */
+/* On a busy machine any thread can sleep for milliseconds, on a lock of the kernel, a sanitizer or
+ * an emulator, and adaptive would then run other Gs beside it. So these runs see no sleeping
+ * thread, as on a system without /proc, until a G calls this. The contract and the stress test do
+ * not use them, and always have stand-ins. */
+void allow_stand_ins(void);
+
+/* A run in a child process, which must die of a fatal error that includes `words`. */
 void run_to_death(struct sl_config config, void (*body)(void), const char *words);
 void run_isolated(struct sl_config config, void (*body)(void), struct isolated *outcome);
 

@@ -59,6 +59,31 @@ static void compute_preemptibly(int64_t ns)
     }
 }
 
+/* ---- The order of spawns ---- */
+
+static int64_t spawner_ns;
+static intptr_t order; /* a digit for each G that has run */
+
+static void note_turn(void *number)
+{
+    order = 10 * order + (intptr_t)number + 1;
+    leave();
+}
+
+static void spawn_three_and_compute(void)
+{
+    spawn(3, note_turn);
+    compute_for(spawner_ns);
+}
+
+START_TEST(spawns_run_newest_first_until_they_are_old)
+{
+    spawner_ns = _i ? 12 * SL_MS : 8 * SL_MS;
+    run_adaptive(1, spawn_three_and_compute);
+    ck_assert_int_eq(order, _i ? 123 : 321);
+}
+END_TEST
+
 /* ---- Older Gs behind a chain of spawns ---- */
 
 static const struct chain {
@@ -580,6 +605,7 @@ END_TEST
 
 SUITE(fairness)
 {
+    tcase_add_loop_test(tests, spawns_run_newest_first_until_they_are_old, 0, 2);
     ADD_FOR_EACH(older_gs_get_past_a_chain_of_spawns, chains);
     ADD_FOR_EACH(equal_gs_get_like_shares, equals);
     ADD_FOR_EACH(sleepers_wake_on_time_beside_hogs, mixed);
