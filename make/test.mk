@@ -38,6 +38,7 @@ test-package: setup $(BUILD)/schedlab $(BUILD)/scenes.html
 	sh tests/package/setup.sh
 	sh tests/package/variables.sh
 	sh tests/package/layers.sh
+	sh tests/package/links.sh
 	sh tests/package/reference.sh $(BUILD)/schedlab
 	sh tests/package/documented.sh $(BUILD)/schedlab
 	sh tests/package/install.sh

@@ -19,7 +19,7 @@
 #define TRACED_RATE 1e6 /* ops a second; see workloads/replay.c */
 #define CHECK_TOLERANCE 0.2
 #define READINGS_AGREE 1.3  /* the factor between their gains, at most */
-#define LEAST_GAIN 1.15     /* a smaller one is within the usual error; see docs/replay.md */
+#define LEAST_GAIN 1.15     /* less is within the usual error; see docs/gomaxprocs.md */
 #define NOTABLE_WAITS 0.1   /* goroutines, on average */
 #define NOTABLE_ARRIVALS 10 /* a second */
 

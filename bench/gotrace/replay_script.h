@@ -1,4 +1,4 @@
-/* Makes the script that the `replay` workload runs. docs/replay.md gives the model in words. */
+/* Makes the script that the `replay` workload runs. docs/gomaxprocs.md describes the model. */
 #ifndef BENCH_GOTRACE_REPLAY_SCRIPT_H
 #define BENCH_GOTRACE_REPLAY_SCRIPT_H
 

@@ -1,5 +1,5 @@
 /* A runner is one way to take a sample: our own runtime, or a peer such as real Go. Each is one
- * file that registers itself with RUNNER(my_runner). docs/peers.md has an example. */
+ * file that registers itself with RUNNER(my_runner). docs/architecture.md has an example. */
 #ifndef BENCH_RUNNERS_RUNNER_H
 #define BENCH_RUNNERS_RUNNER_H
 

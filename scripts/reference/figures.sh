@@ -97,6 +97,12 @@ fact() {
     jq -er "$2" "$fresh/$1/run.json" || die "the run.json of '$1' has no $2"
 }
 
+# evidence CLAIM
+evidence() {
+    jq -er --arg id "$1" '.[] | select(.id == $id).evidence' "$fresh/claims.json" ||
+        die "the run has no claim '$1'"
+}
+
 # ---- Filters ----
 
 digits='

@@ -34,13 +34,18 @@ against_aim() {
     }'
 }
 
+# at_procs P...: the rows whose second column is one of these
+at_procs() {
+    awk -F '\t' -v wanted=" $* " 'index(wanted, " " $2 " ")'
+}
+
 runs_table() {
     for name; do
-        cells "\`$name\`" "$(fact "$name" .machine.cpu_model)" \
+        cells "\`$name\`" \
             "$(log_of "$name" | jq '.withheld_share > 0.1' |
                 awk '/true/ { disturbed++ } END { printf "%d\t%.0f%%", NR, 100 * disturbed / NR }')" \
             "$(quote "$name" 'Noise floor ([0-9.]+% in [a-z0-9]+)' | sed 's/ in throughput//')"
-    done | table Folder CPU Samples: Disturbed: 'Noise floor:'
+    done | table Folder Samples: Disturbed: 'Noise floor:'
 }
 
 policies_table() {
@@ -50,15 +55,17 @@ policies_table() {
             "\`gmp-runnext\`, P=128 / P=$p"
 }
 
+# causes_table P...
 causes_table() {
-    rows . P 'gmp / gm' variant 'its switch' 'the rest' | named |
+    rows . P 'gmp / gm' variant 'its switch' 'the rest' | at_procs "$@" | named |
         sed -E 's/\t(gmp?:[^\t]+)/\t`\1`/' |
         table Workload P: '`gmp` / `gm`' Variant 'From its switch' 'From the rest'
 }
 
+# go_history_table P...
 go_history_table() {
-    rows . P 'gmp / gm, here' 'Go 1.1 / Go 1.0, elsewhere' | named | sed 's/ at P=.*//' |
-        table Workload P: '`gmp` / `gm`' 'Go 1.1 / Go 1.0:'
+    rows . P 'gmp / gm, here' 'Go 1.1 / Go 1.0, elsewhere' | at_procs "$@" | named |
+        sed 's/ at P=.*//' | table Workload P: '`gmp` / `gm`' 'Go 1.1 / Go 1.0:'
 }
 
 dgraph_table() {
@@ -67,25 +74,19 @@ dgraph_table() {
         table 'Reads per second' 'Default P:' '128 Ps:' Gain
 }
 
-ablation_table() {
-    sed -En 's,</?b>,,g; s,^<div><dt>(.*)\, P=[0-9]+</dt><dd>In all: (.*)\.</dd>.*,\1\t\2,p' \
-        "$fresh/ablation/report.html" |
-        sed -E 's/\. No clear (gain|cost)/\tnone/g; s/\. Largest (gain|cost): /\t/g' | named |
-        table "Workload, P=$(fact ablation .options.default_procs)" 'All steps' \
-            'Largest clear gain' 'Largest clear cost'
-}
-
-# gaps_table FOLDER...: every workload that ran under both gmp-runnext and Go
+# gaps_table FOLDER...: every workload that ran under both gmp-runnext and Go. A p99 that is
+# compared as it is has a row of its own.
 gaps_table() {
     for name; do
-        rows "$name" 'P counts' aim 'largest gap in shape' "shape's aim" 'largest gap in p99' \
-            "p99's aim"
+        rows "$name" aim 'largest gap in shape' "shape's aim" 'largest gap in p99' "p99's aim"
     done | sort |
-        awk -F '\t' -v OFS='\t' '{
-            for (i = 4; i <= 6; i += 2)
-                $i = $i == "-" ? "" : $i ": " ($(i + 1) == "missed" ? "**missed**" : $(i + 1))
-            print $1, $2, $3, $4, $6
-        }' | named | table Workload 'P counts:' Aim: 'Largest gap in shape' 'Largest gap in p99'
+        awk -F '\t' -v OFS='\t' '
+            function gap(name, at) {
+                if ($at != "-")
+                    print name, $2, $at ": " ($(at + 1) == "missed" ? "**missed**" : $(at + 1))
+            }
+            { gap($1, 3); sub(/ .*/, "", $1); gap($1 ", p99 undivided", 5) }' |
+        named | table Workload Aim: 'Largest gap'
 }
 
 # speed_table WORKLOAD/AIM/AIM...: the aims of gmp-runnext at P=2, and of adaptive
@@ -125,15 +126,7 @@ fio_table() {
 }
 
 claims_table() {
-    jq -r '.[] | "[`\(.id)`](#\(.id))\t\(.verdict)\t\(.evidence)\t" +
-        if .chart then "[chart](../results/reference/\(.chart))" else "" end' "$fresh/claims.json" |
-        sed 's/\t/ | /g; s/.*/| & |/; 1i| Claim | Verdict | Evidence | Chart |\n|---|---|---|---|'
-}
-
-# without NAME...: a table, less the rows whose first column starts with one of these names
-without() {
-    for name; do
-        printf '^| \\[\\{0,1\\}`%s`\n' "$name"
-    done >"$work/unwanted"
-    grep -v -f "$work/unwanted"
+    jq -r '.[] | "[`\(.id)`](#\(.id))\t\(.claim)\t" +
+        if .chart then "[\(.verdict)](../results/reference/\(.chart))" else .verdict end' \
+        "$fresh/claims.json" | table Name Claim Verdict
 }

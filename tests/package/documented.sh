@@ -26,7 +26,6 @@ documented_commands() {
         /^ *$/ { after_blank = 1; next }
         !fence && !(/^    / && (after_blank || in_block)) { in_block = passing_over = after_blank = 0; next }
         { in_block = !fence; after_blank = 0 }
-        /^    #include/ { passing_over = 1 }
         !passing_over { command($0) }
     ' "$@"
 }
@@ -77,7 +76,6 @@ make() {
 # ---- What the examples take for granted ----
 
 documented_commands README.md docs/*.md >"$scratch/commands"
-compile_for_simulator examples/nearby.c "$WORK/nearby.so"
 cd "$WORK"
 ln -s "$sources/plot" plot
 ln -s "$sources/tests" tests
@@ -118,12 +116,11 @@ try() {
     esac
     [ "$1" != docs/tour.md ] || return 0 # tests/browser/tour_test.py runs these as they are
     case $2 in
-    # Not commands: diagrams, and samples of output or of a page's source.
-    'options -> '* | 'start | '* | '^' | 'the parent reads '* | 'opening a file failed: '*) ;;
+    # Not commands: samples of output or of a page's source.
     BenchmarkSchedlab/* | *'<!--='*) ;;
 
     # install.sh does the same, in folders of its own.
-    'make install '* | 'sudo make install' | 'make uninstall '* | 'export PATH='* | 'cc hello.c '*) ;;
+    'make install '* | 'make uninstall '* | 'export PATH='* | 'cc hello.c '*) ;;
 
     # `make test` is running, and has built and run these programs whole.
     'make test' | 'make VARIANT=tsan build/tsan/test-runtime') ;;
@@ -131,9 +128,6 @@ try() {
         suite=${2%% *}
         holds grep -rqF "SUITE(${suite#*=})" "$sources/tests/runtime"
         ;;
-
-    # These change the machine, or need a service on it. .ci/run installs the same packages.
-    'dpkg --add-architecture '* | 'apt-get install '* | 'systemd-run '* | 'docker run '*) ;;
 
     'benchstat '*)
         if command -v benchstat >/dev/null; then

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Where a figure becomes a trouble. These are judgements, and docs/explain.md lists them. */
+/* Where a figure becomes a trouble. These are judgements, and docs/gomaxprocs.md lists them. */
 #define SLOW_WAIT_NS 1e6      /* at the 99th percentile... */
 #define LONG_QUEUE 0.25       /* ...with this many goroutines waiting for each P, on average */
 #define VERY_SLOW_WAIT_NS 1e8 /* there, with any queue */

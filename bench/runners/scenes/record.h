@@ -1,4 +1,4 @@
-/* Records scenes, as JSON that docs/commands.md describes. */
+/* Records scenes, as JSON that docs/format.md describes. */
 #ifndef BENCH_RUNNERS_SCENES_RECORD_H
 #define BENCH_RUNNERS_SCENES_RECORD_H
 

@@ -1,5 +1,8 @@
 /* Runs the schedlab that was built beside the tests, as a user would. Everything that these
- * functions return lasts until the test's process exits, and needs no freeing. */
+ * functions return lasts until the test's process exits, and needs no freeing.
+ *
+ * A test must pass on a slow disk or a stalled CPU too. One that awaits a failure gives the sample
+ * an endless window. One that needs an op uses a whole job, or lengthens a starved window. */
 #ifndef TESTS_HARNESS_CLI_H
 #define TESTS_HARNESS_CLI_H
 

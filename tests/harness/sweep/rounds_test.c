@@ -9,7 +9,7 @@
 
 #include <math.h>
 
-/* docs/statistics.md quotes this simulation, at 20,000 trials. */
+/* docs/method.md quotes this simulation, at 20,000 trials. */
 enum { FIRST_REPS = 6, MOST_REPS = 48, LOOKS = 4, TRIALS = 1500 };
 
 static uint64_t state;
