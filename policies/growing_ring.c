@@ -47,13 +47,14 @@ bool sl_ring_reserve(struct sl_ring *ring, uint32_t room)
     return true;
 }
 
-/* Claims the Gs up to `end` that are still there, and returns how many. Their slots cannot have
- * been reused, so a copy made earlier is good. */
-static uint32_t claim_up_to(struct sl_ring *ring, uint32_t end)
+/* Claims those of the `count` Gs before `end` that are still there, and returns how many. Their
+ * slots cannot have been reused, so a copy made earlier is good. A signed difference would not do:
+ * a busy ring passes 2^31 Gs within a minute, and a thief can be stopped for that long. */
+static uint32_t claim_up_to(struct sl_ring *ring, uint32_t end, uint32_t count)
 {
     SL_RACE_POINT();
     uint32_t head = atomic_load(&ring->head);
-    while ((int32_t)(end - head) > 0)
+    while (head != end && end - head <= count)
         if (atomic_compare_exchange_weak(&ring->head, &head, end))
             return end - head;
     return 0;
@@ -77,7 +78,7 @@ struct sl_g *sl_ring_steal_many(struct sl_ring *into, struct sl_ring *from, uint
         uint32_t tail = atomic_load_explicit(&into->tail, memory_order_relaxed);
         for (uint32_t i = 0; i < count; i++)
             sl_ring_write(into, tail + i, sl_ring_view_read(view, head + i));
-        uint32_t claimed = claim_up_to(from, head + count);
+        uint32_t claimed = claim_up_to(from, head + count, count);
         if (claimed == 0)
             continue;
         for (uint32_t i = 0; claimed < count && i < claimed; i++)
