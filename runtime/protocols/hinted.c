@@ -26,9 +26,32 @@
 #include "io/poller.h"
 #include "sched/scheduler.h"
 
+/* Whether or not others spin. False unless a P is idle, with fewer Ms than Ps and none parked. */
+static bool start_another_thread(struct m *m)
+{
+    if (idle_p_count() == 0 || (int)load_relaxed(&run.stats->threads) > procs_now())
+        return false;
+    sched_lock(m);
+    struct p *p = sched.idle_ms ? NULL : idle_p_pop();
+    if (p)
+        atomic_fetch_add(&sched.spinning, 1);
+    sched_unlock();
+    if (p)
+        m_start(m, p, (struct sl_pick){0}, true);
+    return p != NULL;
+}
+
+/* Making a thread takes many times as long as waking one. So while there are too few, a thief that
+ * took more than it can run makes two, and their number doubles. Waking two would only set more
+ * thieves on the same victim. */
 static void wake_successor_if_needed(struct m *m)
 {
-    if (run.policy.queued(SL_NO_P) > 0 || work_is_stealable() || poller_lacks_an_m())
+    if (run.policy.worth_stealing(m->p->id) && start_another_thread(m)) {
+        start_another_thread(m);
+        return;
+    }
+    if (run.policy.queued(SL_NO_P) > 0 || (idle_p_count() > 0 && work_is_stealable()) ||
+        poller_lacks_an_m())
         wake_spinner(m);
 }
 
