@@ -55,9 +55,11 @@ struct sl_traits {
     bool no_stealing;      /* never call steal, though the policy has it */
     bool procs_up_to_cpus; /* keep no more Ps looking for work than there are CPUs */
     bool wait_for_threads; /* at the thread limit Gs wait, where Go dies */
-    unsigned free_g_batch; /* dead Gs move between a P and the global list this many at a time */
-    int64_t search_ns;     /* a spinner searches at least this long before it parks */
-    int64_t max_tick_ns;   /* the monitor backs off no further than this */
+    /* Dead Gs move between a P and the global list this many at a time. With more than Go's 32, a P
+     * also keeps up to 64 batches of those that it both spawned and ran. */
+    unsigned free_g_batch;
+    int64_t search_ns;   /* a spinner searches at least this long before it parks */
+    int64_t max_tick_ns; /* the monitor backs off no further than this */
 };
 
 /* Promises that a policy may break on purpose. Those of safety cannot be waived. */

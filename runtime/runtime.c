@@ -78,6 +78,7 @@ static void follow_traits(void)
         run.policy.put = put_with_lock;
         run.policy.take = take_with_lock;
     }
+    run.keeps_own_gs = run.traits.free_g_batch > DEFAULT_FREE_G_BATCH;
     if (!run.traits.free_g_batch)
         run.traits.free_g_batch = DEFAULT_FREE_G_BATCH;
     if (run.traits.no_stealing)

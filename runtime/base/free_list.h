@@ -25,6 +25,7 @@ struct local_free_list {
 struct shared_free_list {
     _Alignas(SL_CACHE_LINE) struct sl_lock lock;
     struct free_link *batches;
+    _Atomic unsigned count; /* of batches; written under the lock */
 };
 
 static inline void free_list_push(struct free_list *list, void *object)
@@ -54,13 +55,18 @@ void free_list_give_up(struct local_free_list *local, struct shared_free_list *s
 
 #pragma GCC visibility pop
 
+static inline void free_list_make_room(struct local_free_list *local,
+                                       struct shared_free_list *shared)
+{
+    free_batch_give(shared, local->full);
+    *local = (struct local_free_list){.full = local->current};
+}
+
 static inline void free_list_give(struct local_free_list *local, struct shared_free_list *shared,
                                   void *object, unsigned batch_length)
 {
-    if (unlikely(local->current.length >= batch_length)) {
-        free_batch_give(shared, local->full);
-        *local = (struct local_free_list){.full = local->current};
-    }
+    if (unlikely(local->current.length >= batch_length))
+        free_list_make_room(local, shared);
     free_list_push(&local->current, object);
 }
 

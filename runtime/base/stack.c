@@ -73,7 +73,7 @@ void stacks_init(size_t size, const struct sl_config *config, struct sl_stats *s
         .entry = entry,
     };
     pool.light_guards = !config->old_kernel_guards && os_has_light_guards();
-    free_stacks.batches = NULL;
+    free_stacks = (struct shared_free_list){0};
 }
 
 static bool install_guard(char *page)

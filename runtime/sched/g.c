@@ -5,7 +5,9 @@
 
 enum {
     SLAB_GS = 32,
-    ID_BATCH = 1024, /* ids that a P reserves at once; Go's 16 would make spawners share a line */
+    MOST_OWN_BATCHES = 64,
+    MOVED_ONE_IN = 8, /* a batch with fewer Gs from other threads than this is the P's own */
+    ID_BATCH = 1024,  /* ids that a P reserves at once; Go's 16 would make spawners share a line */
 };
 
 struct g_slab {
@@ -13,8 +15,8 @@ struct g_slab {
     struct g_slab *next;
 };
 
-struct shared_free_list free_gs;
-static _Atomic(struct g_slab *) slabs;
+static struct shared_free_list free_gs;
+static _Atomic(struct g_slab *) slabs; /* those that no P made */
 static _Alignas(SL_CACHE_LINE) _Atomic uint64_t last_id;
 
 void g_state_is_wrong(const struct sl_g *g, enum g_state expected)
@@ -26,10 +28,12 @@ void g_state_is_wrong(const struct sl_g *g, enum g_state expected)
 }
 
 /* Returns one new G, and leaves the rest of its slab in `list`. */
-static struct sl_g *grow(struct free_list *list)
+static struct sl_g *grow(struct p *p, struct free_list *list)
 {
     struct g_slab *slab = alloc_zeroed_or_die(_Alignof(struct g_slab), sizeof *slab);
-    slab->next = atomic_exchange(&slabs, slab); /* the chain is read only after the run */
+    slab->next = p ? p->slabs : atomic_exchange(&slabs, slab); /* read only after the run */
+    if (p)
+        p->slabs = slab;
     for (int i = SLAB_GS - 1; i > 0; i--)
         free_list_push(list, &slab->gs[i]);
     return &slab->gs[0];
@@ -38,17 +42,25 @@ static struct sl_g *grow(struct free_list *list)
 static struct sl_g *take_without_p(void)
 {
     struct free_list batch = free_batch_take(&free_gs);
-    struct sl_g *g = batch.first ? free_list_pop(&batch) : grow(&batch);
+    struct sl_g *g = batch.first ? free_list_pop(&batch) : grow(NULL, &batch);
     free_batch_give(&free_gs, batch);
     return g;
+}
+
+static struct sl_g *refill_and_take(struct p *p)
+{
+    struct sl_g *g = free_list_take(&p->free_gs, &p->own_gs);
+    if (!g)
+        g = free_list_take(&p->free_gs, &free_gs);
+    return g ? g : grow(p, &p->free_gs.current);
 }
 
 static inline struct sl_g *take_near(struct p *p)
 {
     if (unlikely(!p))
         return take_without_p();
-    struct sl_g *g = free_list_take(&p->free_gs, &free_gs);
-    return likely(g) ? g : grow(&p->free_gs.current);
+    struct sl_g *g = free_list_pop(&p->free_gs.current);
+    return likely(g) ? g : refill_and_take(p);
 }
 
 static inline uint64_t new_id(struct p *p)
@@ -83,7 +95,7 @@ struct sl_g *g_make_locked(struct m *m, sl_task *task, void *argument, uint8_t g
     if (run.traits.free_g == SL_FREE_G_PER_P)
         return fill(take_near(m ? m->p : NULL), m, task, argument, g_class);
     struct sl_g *g = free_list_pop(&sched.free_gs);
-    return fill(g ? g : grow(&sched.free_gs), m, task, argument, g_class);
+    return fill(g ? g : grow(NULL, &sched.free_gs), m, task, argument, g_class);
 }
 
 void sl_spawn_in_class(sl_task *task, void *argument, uint8_t g_class)
@@ -119,19 +131,39 @@ void g_free_globally(struct m *m, struct sl_g *g)
     sched_unlock();
 }
 
+/* A P that both spawned and ran a batch will probably want it again, and through the global list
+ * the batch would go to another P's cache. Go's Ps hand on every batch. */
+void p_make_room_for_gs(struct p *p)
+{
+    uint64_t moved = load_relaxed(&p->counters->of[SL_MIGRATIONS]) - p->migrations_seen;
+    p->migrations_seen += moved;
+    bool keeps = run.keeps_own_gs && moved < run.traits.free_g_batch / MOVED_ONE_IN &&
+                 load_relaxed(&p->own_gs.count) < MOST_OWN_BATCHES;
+    free_list_make_room(&p->free_gs, keeps ? &p->own_gs : &free_gs);
+}
+
 void p_give_up_free_lists(struct p *p)
 {
+    while (load_relaxed(&p->own_gs.count) > 0)
+        free_batch_give(&free_gs, free_batch_take(&p->own_gs));
     free_list_give_up(&p->free_gs, &free_gs);
     free_list_give_up(&p->free_stacks, &free_stacks);
 }
 
-void gs_fini(void)
+static void free_slabs(struct g_slab *slab)
 {
-    for (struct g_slab *slab = atomic_exchange(&slabs, NULL), *next; slab; slab = next) {
+    for (struct g_slab *next; slab; slab = next) {
         next = slab->next;
         free(slab);
     }
-    free_gs.batches = NULL;
+}
+
+void gs_fini(void)
+{
+    free_slabs(atomic_exchange(&slabs, NULL));
+    for (struct p *p = run.ps; p < run.ps + SL_MAX_PS; p++)
+        free_slabs(p->slabs);
+    free_gs = (struct shared_free_list){0};
     atomic_store(&last_id, 0);
 }
 

@@ -9,18 +9,21 @@
 #pragma GCC visibility push(hidden)
 
 /* ---- g.c: making and recycling Gs ---- */
-extern struct shared_free_list free_gs;
 struct sl_g *g_make_locked(struct m *m, sl_task *task, void *argument, uint8_t g_class);
 void g_free_globally(struct m *m, struct sl_g *g);
+void p_make_room_for_gs(struct p *p);
 void p_give_up_free_lists(struct p *p);
 void gs_fini(void);
 
 static inline void g_free(struct m *m, struct sl_g *g)
 {
-    if (likely(run.traits.free_g == SL_FREE_G_PER_P))
-        free_list_give(&m->p->free_gs, &free_gs, g, run.traits.free_g_batch);
-    else
+    if (unlikely(run.traits.free_g != SL_FREE_G_PER_P)) {
         g_free_globally(m, g);
+        return;
+    }
+    if (unlikely(m->p->free_gs.current.length >= run.traits.free_g_batch))
+        p_make_room_for_gs(m->p);
+    free_list_push(&m->p->free_gs.current, g);
 }
 
 /* ---- guard.c ---- */

@@ -72,6 +72,11 @@ struct p {
     struct sl_lock timer_lock;
     struct heap_entry *timers; /* a heap, under `timer_lock` */
     size_t timer_count, timer_room;
+
+    /* The holder's alone; see g.c. */
+    struct g_slab *slabs;
+    uint64_t migrations_seen;
+    struct shared_free_list own_gs;
 };
 
 /* What is left to do for the G that an M has switched away from. It cannot be done sooner: once
@@ -143,6 +148,7 @@ struct run {
     int cpus;
     uint8_t usual_preempt; /* a P's `preempt` while there is no request */
     bool multicore, uring, polls_in_ms, skips_busy_wake;
+    bool keeps_own_gs; /* see free_g_batch in policy.h */
     int64_t slice_ns, schedtrace_ns;
     uint64_t seed;
 };
@@ -159,7 +165,9 @@ struct sched {
     _Alignas(2 * SL_CACHE_LINE) _Atomic int spinning; /* Ms searching for work */
     _Atomic bool need_spinning;                       /* work was seen while no P was idle */
     _Atomic bool short_of_threads; /* work waits because the thread limit was reached */
-    _Atomic uint64_t idle_ps;      /* see idle_p.c */
+
+    /* See idle_p.c. Apart from `spinning`, since under hints every put reads this alone. */
+    _Alignas(2 * SL_CACHE_LINE) _Atomic uint64_t idle_ps;
 
     /* A G that sleeps, waits for IO or was woken by a timer counts in one of these until it runs
      * again. `sleepers` also counts each P that has timers. */
