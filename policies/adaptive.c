@@ -44,6 +44,7 @@ static bool adaptive_init(const struct sl_settings *settings, struct sl_traits *
     adaptive_hogs = (struct sl_global_queue){0};
     atomic_store(&adaptive_watch.slowest, SL_NO_P);
     adaptive_watch.chores_due_ns = sl_now() + TURN_NS;
+    forget_calls_for_diggers();
     sl_forecast_reset();
     return true;
 }
@@ -91,8 +92,10 @@ static void adaptive_put(int p, struct sl_g *g, enum sl_put_reason why)
     }
     if (why == SL_PUT_WOKEN || why == SL_PUT_SPAWNED)
         atomic_store_explicit(&local->readied, readied(local) + 1, memory_order_relaxed);
-    if (why == SL_PUT_WOKEN)
+    if (why == SL_PUT_WOKEN) {
+        note_wake_up(local);
         g = sl_slot_replace(&local->slot, g);
+    }
     if (why == SL_PUT_SPAWNED)
         put_in(&local->spawned.ring, g);
     else if (g)

@@ -25,7 +25,8 @@ enum duty {
 
 struct local {
     _Alignas(2 * SL_CACHE_LINE) sl_g_slot slot;
-    _Atomic uint32_t readied; /* Gs spawned or woken here; written by the owner */
+    _Atomic uint32_t readied;    /* Gs spawned or woken here; written by the owner */
+    _Atomic uint32_t buried_end; /* the deque's tail at the last wake-up; written by the owner */
     struct sl_ring waiting;
     struct sl_deque spawned;
     _Atomic uint32_t duties; /* any of enum duty */
@@ -43,7 +44,8 @@ struct local {
     struct haul {
         struct local *victim;
         int64_t small_until_ns;
-    } haul; /* its last theft of spawns */
+    } haul;                /* its last theft of spawns */
+    struct local *digs_at; /* whose buried spawns it takes first */
 
     /* How many fresh Gs thieves must leave: 0, 1 or KEEPS_ALL. The monitor sets it in each round.
      */
@@ -77,6 +79,8 @@ struct sl_pick take_slow_path(int p, uint32_t tick);
 bool adaptive_worth_stealing(int p);
 struct sl_g *adaptive_steal(int thief, int victim, bool last_pass);
 struct sl_pick adaptive_take_on_loan(void);
+void call_for_a_digger(struct local *local);
+void forget_calls_for_diggers(void);
 struct sl_g *steal_next(struct local *victim);
 bool next_lingers(struct local *local);
 
@@ -111,6 +115,13 @@ static inline void put_in(struct sl_ring *ring, struct sl_g *g)
 static inline void put_waiting(struct local *local, struct sl_g *g)
 {
     put_in(&local->waiting, g);
+}
+
+/* The woken G will run before the spawns that are here, and so will all that it spawns. */
+static inline void note_wake_up(struct local *local)
+{
+    uint32_t tail = atomic_load_explicit(&local->spawned.ring.tail, memory_order_relaxed);
+    atomic_store_explicit(&local->buried_end, tail, memory_order_relaxed);
 }
 
 /* Newest first, except among the old. So each old spawn runs, and then all that it spawns. */

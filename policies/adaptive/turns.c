@@ -138,6 +138,7 @@ struct sl_pick take_slow_path(int p, uint32_t tick)
     }
     if (balance_is_due(tick)) {
         balance(p);
+        call_for_a_digger(local);
         if ((g = sl_deque_take_oldest(&local->spawned)))
             return (struct sl_pick){g, SL_FROM_LOCAL};
     }
