@@ -233,6 +233,11 @@ void child_nudge(const struct child *child)
     send(child->socket, "", 1, MSG_NOSIGNAL); /* a failure shows as an exit */
 }
 
+int child_stacks(const struct child *child)
+{
+    return (int)atomic_load(&child->shared->stats.stacks);
+}
+
 int child_threads(struct child *child)
 {
     /* The folder has a link for each thread, and two more. Reading `status` would walk them all. */

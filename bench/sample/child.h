@@ -46,6 +46,7 @@ bool child_wait(struct child *child, int64_t until_ns);
 
 void child_nudge(const struct child *child); /* sends the byte of meter.h */
 int child_threads(struct child *child);
+int child_stacks(const struct child *child); /* made so far; 0 under a peer */
 int64_t child_cpu_ns(const struct child *child);
 int64_t child_throttled_ns(const struct child *child); /* as quota_throttled_ns */
 int64_t child_peak_rss(const struct child *child);

@@ -12,6 +12,10 @@
 #define MAX_WARM_UP_CAP_NS (2 * SL_SECOND)
 enum { QUIET_GROWTH_DIVISOR = 32 }; /* a thread count that grows by less than 3% is quiet */
 
+/* A G's first run makes its stack, and policies differ in how soon they start the last G. So many
+ * new stacks within QUIET_NS take several percent of a CPU. */
+enum { MANY_STACKS = 256 };
+
 /* An undeclared op is long if the first took this long, and a pause in the ops followed it. */
 #define MIN_LONG_OP_NS (4 * SL_MS)
 enum { PAUSE_DIVISOR = 4 };
@@ -56,27 +60,41 @@ static bool wait_for_lull(struct child *child, const struct op_times *times)
     return child_wait(child, lull_ns);
 }
 
+struct growth {
+    int count;
+    int64_t quiet_since;
+};
+
+static bool is_quiet(struct growth *growth, int count, int allowed, int64_t now)
+{
+    if (count > growth->count + allowed)
+        *growth = (struct growth){count, now};
+    return now - growth->quiet_since >= QUIET_NS;
+}
+
 bool warm_up(struct child *child, struct op_watch *watch, struct measurement *measurement)
 {
     int64_t half_ns = child->shared->request.timing.window_ns / 2;
     int64_t cap_ns = MIN(MAX(half_ns, MIN_WARM_UP_CAP_NS), MAX_WARM_UP_CAP_NS);
     int64_t start = sl_now();
-    int64_t quiet_since = start;
-    int quiet_threads = 0;
+    struct growth threads = {0, start}, stacks = {0, start};
+    bool has_fixed_tasks = child->shared->request.timing.op.tasks > 0;
     struct op_times times = {0};
     for (bool warm = false; !warm;) {
         if (!child_wait(child, sl_now() + POLL_NS))
             return false;
-        int threads = child_threads(child);
+        int thread_count = child_threads(child);
         int64_t now = sl_now();
-        if (threads > quiet_threads + quiet_threads / QUIET_GROWTH_DIVISOR) {
-            quiet_threads = threads;
-            quiet_since = now;
-        }
-        measurement->settled = now - quiet_since >= QUIET_NS;
+        bool gs_are_starting = has_fixed_tasks &&
+                               !is_quiet(&stacks, child_stacks(child), MANY_STACKS, now) &&
+                               stacks.count > 0;
+        measurement->settled =
+            is_quiet(&threads, thread_count, threads.count / QUIET_GROWTH_DIVISOR, now) &&
+            !gs_are_starting;
         measurement->warm_up_ns = now - start;
         note_ops(&times, meter_ops(&child->shared->meter), now);
-        warm = now - start >= cap_ns || child->early_end != GO_ON;
+        warm = now - start >= (gs_are_starting ? MAX_WARM_UP_CAP_NS : cap_ns) ||
+               child->early_end != GO_ON;
         if (times.ops == 0) {
             warm &= op_watch_look(watch, child) != OP_MAY_COME;
             continue;

@@ -37,6 +37,13 @@ void child_nudge(const struct child *child)
     sl_os_semaphore_post(nudges);
 }
 
+/* The pacer judges by the rate whether Gs are still starting. */
+int child_stacks(const struct child *child)
+{
+    (void)child;
+    return 0;
+}
+
 int child_threads(struct child *child)
 {
     int threads = simulation_totals().threads;
