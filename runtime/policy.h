@@ -113,8 +113,9 @@ struct sl_policy {
     enum sl_forecast (*forecast_call)(struct sl_g *g);
     void (*call_took)(struct sl_g *g, int64_t ns); /* after any forecast but SL_CALL_QUICK */
 
-    /* For an M whose G on loan has just stopped after a slow call: any G that has waited, to run on
-     * the same loan. That saves putting this thread to sleep and waking another. */
+    /* For an M whose G on loan has just stopped after a slow call, or yields between such calls:
+     * any G that has waited, to run on the same loan. That saves putting this thread to sleep and
+     * waking another. */
     struct sl_pick (*take_on_loan)(void);
 
     /* Any thread. The length that schedtrace prints for `p`; without it, `queued`. */

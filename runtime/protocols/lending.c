@@ -9,8 +9,9 @@
  * A P on loan has no queue and never searches: Gs that it spawns or wakes go to the global queue.
  * When its G stops after a slow call, it may take up one that has been waiting. The loan ends when
  * none is, or when its G stops without a slow call, makes quick calls, or computes for so long that
- * the monitor preempts it. So with no blocking call in flight, soon only the regular Ps run.
- * stand_ins.c adds loans for Gs that block without a call, and ends those that only wait for a CPU.
+ * the monitor preempts it. Only yields of Gs that call slowly prolong it, by up to a time slice. So
+ * with no blocking call in flight, soon only the regular Ps run. stand_ins.c adds loans for Gs that
+ * block without a call, and ends those that only wait for a CPU.
  *
  * Rejected designs:
  *
@@ -65,10 +66,32 @@ static struct p *loan_begin(struct m *m)
     return p;
 }
 
+/* After a call. A loan is for slow calls, and must not keep a thread from Gs that wait for one. A G
+ * that loops on calls never stops, so while loans are too many its turn is a time slice. A turn of
+ * one call would cost a hand-off for each. */
+bool lending_turn_is_over(struct m *m)
+{
+    if (m->protocol.forecast != SL_CALL_SLOW || load_relaxed(&sched.short_of_threads))
+        return true;
+    if (!m->protocol.first_call_ended)
+        m->protocol.first_call_ended = m->protocol.call_ended;
+    return m->protocol.call_started - m->protocol.first_call_ended > run.slice_ns &&
+           stand_ins_too_many_loans();
+}
+
+/* Gs that compute and yield between their slow calls soon need the loans again, and those would
+ * come back only one by one, a thread's wake-up apart. */
+static bool yields_between_slow_calls(const struct m *m)
+{
+    return m->g && m->left.kind == LEFT_RUNNABLE && m->left.why == SL_PUT_YIELDED &&
+           m->g->calls_slowly && sl_now() - m->protocol.call_ended < run.slice_ns;
+}
+
 struct sl_pick lending_pick_next(struct m *m)
 {
-    bool may_go_on =
-        sl_loans_stand_in() || (m->protocol.forecast == SL_CALL_SLOW && !p_must_preempt(m->p));
+    bool is_of_use = m->protocol.forecast == SL_CALL_SLOW || yields_between_slow_calls(m);
+    bool may_go_on = sl_loans_stand_in() || (is_of_use && !p_must_preempt(m->p));
+    m->protocol.first_call_ended = 0;
     m->protocol.forecast = SL_CALL_QUICK; /* the next G must make a slow call of its own */
     if (!may_go_on || !run.policy.take_on_loan || stand_ins_loan_is_surplus())
         return (struct sl_pick){0};
@@ -102,12 +125,14 @@ struct p *lending_p_for_call(struct m *m)
 {
     enum sl_forecast forecast = m->protocol.forecast;
     struct p *kept = m->p;
+    m->g->calls_slowly = forecast == SL_CALL_SLOW;
     if (p_is_on_loan(kept)) {
         loan_cache_give_up(m, kept);
     } else if (forecast == SL_CALL_SLOW) {
         struct p *loan = cpus_are_swamped() ? NULL : loan_begin(m);
         if (loan) {
             kept = loan;
+            m->protocol.first_call_ended = 0;
             count(m, SL_HANDOFFS);
             protocol.hand_off(m, m_unbind(m));
         }

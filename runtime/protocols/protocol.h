@@ -71,6 +71,7 @@ void long_search_install(void);
 void lending_install(void);
 struct p *lending_p_for_call(struct m *m);
 struct p *lending_loan_to_share(struct m *m);
+bool lending_turn_is_over(struct m *m);
 struct sl_pick lending_pick_next(struct m *m);
 struct sl_pick lending_instead_of_search(struct m *m);
 int lending_watch_loans(int64_t now);
@@ -83,6 +84,7 @@ void stand_ins_reset(void);
 void stand_ins_watch(int64_t now);
 int64_t stand_ins_slice(int64_t usual_ns);
 bool stand_ins_loan_is_surplus(void);
+bool stand_ins_too_many_loans(void);
 
 bool prompt_suits(const struct sl_policy *policy, const struct sl_traits *traits);
 bool prompt_keeps_request(struct p *p);
@@ -215,17 +217,17 @@ static inline struct p *protocol_other_p_in_call(struct m *m)
     return protocol.lending ? lending_loan_to_share(m) : NULL;
 }
 
-static inline void protocol_call_returned(const struct m *m)
+static inline void protocol_call_returned(struct m *m)
 {
-    if (m->protocol.forecast != SL_CALL_QUICK)
-        run.policy.call_took(m->g, sl_now() - m->protocol.call_started);
+    if (m->protocol.forecast == SL_CALL_QUICK)
+        return;
+    m->protocol.call_ended = sl_now();
+    run.policy.call_took(m->g, m->protocol.call_ended - m->protocol.call_started);
 }
 
-/* A loan is for slow calls, and must not keep a thread from Gs that wait for one. */
-static inline bool protocol_requeues_after_call(const struct m *m)
+static inline bool protocol_requeues_after_call(struct m *m)
 {
-    return unlikely(p_is_on_loan(m->p)) &&
-           (m->protocol.forecast != SL_CALL_SLOW || load_relaxed(&sched.short_of_threads));
+    return unlikely(p_is_on_loan(m->p)) && lending_turn_is_over(m);
 }
 
 /* ---- The monitor, the poller, stopping the world and allocation ---- */

@@ -9,6 +9,9 @@
  * keep order, to the kernel's, which do not. When a few loans in a row are all found awake, some
  * loans end in place of taking up another G.
  *
+ * A program that asked for more Ps than CPUs gets up to that many stand-ins, full CPUs or not, as
+ * it would get Ps in Go. A disk serves a deeper queue in larger batches, at less CPU for each read.
+ *
  * Rejected designs:
  *
  *   - Judge by a thread's CPU time alone. One that waits for a CPU, or is throttled, uses none
@@ -55,7 +58,7 @@ bool sl_loans_stand_in(void)
     return load_relaxed(&shared.standing_in);
 }
 
-static bool too_many_loans(void)
+bool stand_ins_too_many_loans(void)
 {
     int most = load_relaxed(&shared.most_loans);
     return most < INT_MAX && protocol_extra_ps() > most;
@@ -65,13 +68,13 @@ bool stand_ins_loan_is_surplus(void)
 {
     if (!load_relaxed(&shared.went_on))
         store_relaxed(&shared.went_on, true);
-    return too_many_loans();
+    return stand_ins_too_many_loans();
 }
 
 /* How long a loan may run one G that makes no call. */
 int64_t stand_ins_slice(int64_t usual_ns)
 {
-    if (!sl_loans_stand_in() || too_many_loans())
+    if (!sl_loans_stand_in() || stand_ins_too_many_loans())
         return usual_ns;
     return watch.work_waits ? run.slice_ns : FOREVER;
 }
@@ -160,6 +163,11 @@ static int least(int a, int b)
     return a < b ? a : b;
 }
 
+static bool has_fewer_ps_than_asked(void)
+{
+    return procs_now() + protocol_extra_ps() < load_relaxed(&run.procs_asked);
+}
+
 static void add_stand_ins(int64_t now, int blocked, enum loan_sample sample)
 {
     if (blocked > 0 && timers_are_stuck(now)) {
@@ -169,7 +177,8 @@ static void add_stand_ins(int64_t now, int blocked, enum loan_sample sample)
     }
     watch_cpu_use(now);
     int loans = protocol_extra_ps(), wanted = blocked - loans;
-    if (!watch.cpus_are_full && sample != ALL_AWAKE && (blocked || sample == ONE_BLOCKED_SILENTLY))
+    bool more_may_help = has_fewer_ps_than_asked() || (!watch.cpus_are_full && sample != ALL_AWAKE);
+    if (more_may_help && (blocked || sample == ONE_BLOCKED_SILENTLY))
         wanted = blocked + 1 + loans / STEP_ONE_IN;
     wanted = least(wanted, count_waiting_gs());
     if (wanted > 0 && load_relaxed(&shared.most_loans) < loans + wanted)
@@ -190,10 +199,23 @@ static void limit_loans(bool crowded, int beyond_need)
         store_relaxed(&shared.most_loans, most);
 }
 
+/* A disk ends many reads at once, so one look says little about stand-ins. */
+static bool loans_are_crowded(enum loan_sample sample, bool standing_in)
+{
+    watch.awake_looks = sample == ALL_AWAKE ? watch.awake_looks + 1 : 0;
+    if (!standing_in)
+        return watch.awake_looks > 0;
+    return watch.awake_looks >= CROWDED_LOOKS && watch.cpus_are_full &&
+           procs_now() + protocol_extra_ps() > load_relaxed(&run.procs_asked);
+}
+
 void stand_ins_watch(int64_t now)
 {
     if (now < watch.next_look || !run.policy.take_on_loan)
         return;
+    /* The stand-ins themselves keep the monitor from its CPU, and a look missed proves nothing. */
+    if (sl_loans_stand_in() && protocol_extra_ps() > 0)
+        watch.lease_ends += now - watch.next_look;
     watch.next_look = now + LOOK_PERIOD_NS;
     watch.work_waits = count_waiting_gs() > 0 || timers_are_stuck(now);
     bool standing_in = sl_loans_stand_in() && (watch.work_waits || protocol_extra_ps() > 0);
@@ -202,17 +224,14 @@ void stand_ins_watch(int64_t now)
     int blocked = may_add ? count_blocked_ps(now) : 0;
     int beyond_need = protocol_extra_ps() - (standing_in ? blocked : 2 * procs_now());
     bool went_on = load_relaxed(&shared.went_on) && atomic_exchange(&shared.went_on, false);
-    enum loan_sample sample =
-        standing_in || (went_on && beyond_need > 0) ? sample_loans() : NO_LOAN_SEEN;
+    bool may_be_too_many = beyond_need > 0 && (went_on || watch.work_waits);
+    enum loan_sample sample = standing_in || may_be_too_many ? sample_loans() : NO_LOAN_SEEN;
 
     /* It takes two sights in a row to begin, since any lock can put a thread to sleep briefly. */
     if (standing_in ? blocked || sample == ONE_BLOCKED_SILENTLY : blocked && watch.blocked_before)
         watch.lease_ends = now + LEASE_NS;
     watch.blocked_before = blocked;
-    /* A disk ends many reads at once, so one look says little about stand-ins. */
-    watch.awake_looks = sample == ALL_AWAKE ? watch.awake_looks + 1 : 0;
-    bool crowded = watch.awake_looks >= (standing_in ? CROWDED_LOOKS : 1);
-    limit_loans(crowded && beyond_need > 0, beyond_need);
+    limit_loans(loans_are_crowded(sample, standing_in) && beyond_need > 0, beyond_need);
     if (sl_loans_stand_in() != (now < watch.lease_ends))
         store_relaxed(&shared.standing_in, now < watch.lease_ends);
     if (now < watch.lease_ends)

@@ -83,6 +83,7 @@ static inline struct sl_g *fill(struct sl_g *g, struct m *m, sl_task *task, void
     g->task = task;
     g->argument = argument;
     g->g_class = g_class;
+    g->calls_slowly = false;
     g->id = new_id(m ? m->p : NULL);
     g->last_m = m ? m->id : -1;
     count(m, SL_SPAWNS);

@@ -29,6 +29,7 @@ struct sl_g {
     _Atomic uint8_t state; /* only checked, never synchronised on */
     bool delivered;        /* whether its wait ended with a value, as opposed to a close */
     uint8_t g_class;
+    bool calls_slowly; /* its last call was forecast as slow; used only in protocols/ */
 };
 _Static_assert(sizeof(struct free_link) <= offsetof(struct sl_g, task), "a dead G keeps its state");
 _Static_assert(sizeof(struct sl_g) == SL_CACHE_LINE, "a G is one cache line");
@@ -110,8 +111,9 @@ struct m {
     struct p *p_before_call;
     struct {
         enum sl_forecast forecast;
-        int64_t call_started;
-    } protocol; /* used only in protocols/ */
+        int64_t call_started, call_ended; /* of the last call that was timed */
+        int64_t first_call_ended;         /* in its G's turn on a loan, or 0 */
+    } protocol;                           /* used only in protocols/ */
     int64_t traced_since;
     uint64_t random;
     int alloc_cache;
@@ -140,6 +142,7 @@ struct run {
     _Atomic bool stopping; /* Ms must give up their Ps */
     _Atomic bool tracing;
     _Atomic int procs;              /* changes only while the world is stopped */
+    _Atomic int procs_asked;        /* before `procs_up_to_cpus` is applied */
     struct p *ps;                   /* SL_MAX_PS; a protocol's extra ones start at SL_MAX_PROCS */
     const struct sl_policy *chosen; /* `policy` as it was registered */
     struct sl_stats *stats;

@@ -116,6 +116,7 @@ void world_begin(int procs)
 {
     ended = false;
     store_relaxed(&run.procs, 0); /* none has been made */
+    store_relaxed(&run.procs_asked, procs);
     resize(usable(procs));
     for (int id = procs_now() - 1; id >= 0; id--)
         idle_p_push(&run.ps[id]);
@@ -146,6 +147,7 @@ bool sl_set_procs(int procs, int64_t *pause_ns, struct sl_error *error)
         sl_block_begin();
     futex_lock_acquire(&one_stopper);
     int64_t pause = 0;
+    store_relaxed(&run.procs_asked, procs);
     if (!ended && usable(procs) != procs_now()) {
         int64_t start = sl_now();
         stop_the_world();

@@ -1,6 +1,8 @@
 /* The bounds in time and the limits that docs/adaptive.md states, checked in simulated time. */
 #include "support.h"
 
+#include "policy.h"
+
 #include <sys/param.h>
 
 #define BOUND_NS (30 * SL_MS)
@@ -413,6 +415,39 @@ START_TEST(silent_blocking_gets_stand_ins_while_it_lasts)
 }
 END_TEST
 
+enum { FAULTERS = 100 };
+static uint64_t parks;
+
+static void compute_and_nap(void *unused)
+{
+    (void)unused;
+    for (; !stop; sl_preempt_check()) {
+        compute_for(20 * SL_US);
+        sl_os_sleep(100 * SL_US);
+    }
+    leave();
+}
+
+static void count_parks_once_warm(void)
+{
+    spawn(FAULTERS, compute_and_nap);
+    sl_sleep(100 * SL_MS);
+    parks = sl_stats_total(sl_stats(), SL_PARKS);
+    sl_sleep(200 * SL_MS);
+    parks = sl_stats_total(sl_stats(), SL_PARKS) - parks;
+}
+
+/* About 16 fill two CPUs. Only a higher P count brings a thread for each G. */
+START_TEST(stand_ins_stay_on_full_cpus)
+{
+    config = (struct sl_config){.policy = "adaptive", .procs = _i ? 128 : 2};
+    first_g = count_parks_once_warm;
+    simulate(2, run_runtime);
+    ck_assert_uint_lt(parks, 10);
+    ck_assert_int_eq(sl_stats()->threads > FAULTERS, config.procs > FAULTERS);
+}
+END_TEST
+
 static void sleep_briefly(void *unused)
 {
     (void)unused;
@@ -487,6 +522,132 @@ START_TEST(full_cpus_keep_requests_out_of_the_kernel)
     run_adaptive(2, serve_for_a_while);
     ck_assert_int_ge(in_flight_summed / calls, 20);
     ck_assert_int_le(in_flight_summed / calls, 150); /* of 500 */
+}
+END_TEST
+
+enum { LOOPERS = 600 };
+static int64_t calls_of[LOOPERS];
+
+static void call_for(int64_t ns)
+{
+    sl_block_begin();
+    sl_os_sleep(ns);
+    sl_block_end();
+}
+
+static void loop_on_calls(void *index)
+{
+    for (; !stop; calls_of[(intptr_t)index]++) {
+        compute_for(20 * SL_US);
+        call_for(100 * SL_US);
+    }
+    leave();
+}
+
+static void loop_for_a_while(void)
+{
+    spawn(LOOPERS, loop_on_calls);
+    sl_sleep(400 * SL_MS);
+    for (int i = 0; i < LOOPERS; i++) {
+        ck_assert_int_gt(calls_of[i], 0);
+        calls += calls_of[i];
+    }
+}
+
+/* About 15 of them fill two CPUs. */
+START_TEST(gs_that_loop_on_calls_take_turns_on_few_threads)
+{
+    run_adaptive(2, loop_for_a_while);
+    ck_assert_uint_lt(sl_stats()->threads, LOOPERS * 3 / 4);
+    ck_assert_uint_lt(sl_stats_total(sl_stats(), SL_LOANS), calls / 5);
+}
+END_TEST
+
+/* `adaptive`, but each of the monitor's rounds is held up for `monitor_delay_ns`. */
+static struct sl_policy delayed;
+static bool (*usual_tick)(int64_t now_ns);
+static int64_t monitor_delay_ns;
+
+static bool delayed_tick(int64_t now_ns)
+{
+    if (monitor_delay_ns > 0)
+        compute_for(monitor_delay_ns);
+    return usual_tick(now_ns);
+}
+
+static void make_one_long_call(void *unused)
+{
+    (void)unused;
+    compute_for(500 * SL_US);
+    call_for(SL_SECOND);
+    leave();
+}
+
+static void count_calls_begun(void)
+{
+    spawn(100, make_one_long_call);
+    sl_block_begin(); /* on a loan, so that it needs no P to look */
+    sl_os_sleep(80 * SL_MS);
+    calls = (int64_t)sl_stats_total(sl_stats(), SL_BLOCKING_CALLS);
+    sl_block_end();
+}
+
+START_TEST(starved_monitor_stops_new_loans)
+{
+    struct sl_policy_choice usual;
+    struct sl_error error;
+    ck_assert(sl_policy_choose("adaptive", &usual, &error));
+    delayed = *usual.policy;
+    delayed.name = "delayed";
+    usual_tick = delayed.tick;
+    delayed.tick = delayed_tick;
+    SL_REGISTER_POLICY(delayed);
+    monitor_delay_ns = _i * 40 * SL_MS;
+    config = (struct sl_config){.policy = "delayed", .procs = 1};
+    first_g = count_calls_begun;
+    simulate(2, run_runtime);
+    if (monitor_delay_ns > 0)
+        ck_assert_int_lt(calls, 50);
+    else
+        ck_assert_int_gt(calls, 100);
+}
+END_TEST
+
+/* ---- Calls and computing by turns ---- */
+
+enum { PHASED_GS = 32, CYCLES = 20 };
+#define PHASE_NS (1500 * SL_US)
+
+static void follow_phases(void *unused)
+{
+    (void)unused;
+    while (!stop) {
+        if (computes || sl_now() / PHASE_NS % 2) {
+            on_loan += sl_p_id() >= SL_MAX_PROCS;
+            compute_for(5 * SL_US);
+            sl_yield();
+        } else {
+            call_for(300 * SL_US);
+        }
+    }
+    leave();
+}
+
+static void change_phases_then_compute(void)
+{
+    spawn(PHASED_GS, follow_phases);
+    sl_sleep(CYCLES * 2 * PHASE_NS);
+    ck_assert_uint_lt(sl_stats_total(sl_stats(), SL_LOANS), PHASED_GS * CYCLES / 2);
+    computes = true;
+    sl_sleep(BOUND_NS);
+    on_loan = 0;
+    sl_sleep(BOUND_NS);
+    ck_assert_int_eq(on_loan, 0);
+}
+
+START_TEST(loans_outlast_short_phases_of_computing_but_not_long_ones)
+{
+    run_adaptive(2, change_phases_then_compute);
 }
 END_TEST
 
@@ -616,6 +777,10 @@ SUITE(fairness)
     tcase_add_loop_test(tests, g_runs_behind_a_silently_blocked_one, 0, 3);
     tcase_add_test(tests, waiting_for_a_cpu_gets_no_stand_in);
     tcase_add_test(tests, full_cpus_keep_requests_out_of_the_kernel);
+    tcase_add_test(tests, gs_that_loop_on_calls_take_turns_on_few_threads);
+    tcase_add_loop_test(tests, starved_monitor_stops_new_loans, 0, 2);
+    tcase_add_loop_test(tests, stand_ins_stay_on_full_cpus, 0, 2);
+    tcase_add_test(tests, loans_outlast_short_phases_of_computing_but_not_long_ones);
     tcase_add_loop_test(tests, thieves_leave_small_gs_and_take_larger_ones, 0, 2);
     tcase_add_test(tests, more_slow_calls_than_loans_share_them);
     ADD_FOR_EACH(quota_limits_the_ps_of_a_program_on_the_library, quotas);
