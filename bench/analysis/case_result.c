@@ -197,7 +197,7 @@ static void name_starved_side(struct ratio *ratio, const struct case_result *sid
     size_t room = sizeof ratio->starved;
     if (strcmp(side->policy, other->policy) != 0)
         snprintf(ratio->starved, room, "%s", side->policy);
-    else if (side->cpus != other->cpus)
+    else if (side->cpus && other->cpus && side->cpus != other->cpus)
         snprintf(ratio->starved, room, "P=%d on %d CPU%s", side->procs, side->cpus,
                  plural(side->cpus));
     else if (side->procs != other->procs)

@@ -61,6 +61,16 @@ START_TEST(cases_without_a_verdict_do_not_pass_for_unchanged)
 }
 END_TEST
 
+START_TEST(a_starved_side_without_a_cpu_count_is_named_by_its_folder)
+{
+    MAKE_UP("a", "cpu", "gm", 2, 0, .more = "{\"cpus\": 2}");
+    MAKE_UP("b", "cpu", "gm", 2, 100, .more = "{\"cpus\": 2}");
+    MAKE_UP("b", "cpu", "gm", 4, 100, .more = "{\"cpus\": 4}");
+    assert_contains(SCHEDLAB("compare", "a", "b").out, " a starved");
+    assert_contains(SCHEDLAB("compare", "b", "a").out, " a starved");
+}
+END_TEST
+
 START_TEST(a_higher_p99_is_worse)
 {
     MAKE_UP("a", "server", "gm", 1, 100, .more = "{\"latency_ns\": {\"p99\": 1000}}");
@@ -121,6 +131,7 @@ SUITE(compare)
     tcase_add_loop_test(tests, one_change_among_many_needs_the_repetitions_that_the_warning_gives,
                         6, 8);
     tcase_add_test(tests, cases_without_a_verdict_do_not_pass_for_unchanged);
+    tcase_add_test(tests, a_starved_side_without_a_cpu_count_is_named_by_its_folder);
     tcase_add_test(tests, a_higher_p99_is_worse);
     tcase_add_test(tests, differing_machines_settings_and_cases_are_warned_of);
     tcase_add_test(tests, an_option_that_only_one_folder_records_counts_if_it_is_on);
