@@ -17,7 +17,8 @@ struct block {
 
 struct report {
     const struct results *results;
-    char *title, *about;     /* or NULL */
+    char *title, *about; /* or NULL */
+    size_t claims_measured, claims_simulated;
     const struct page *page; /* if not NULL, `results` has only its folder */
     struct workload_view *workloads;
     size_t workload_count;

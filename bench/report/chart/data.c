@@ -5,6 +5,7 @@
 #include "report/escape.h"
 #include "runners/runner.h"
 #include "util/alloc.h"
+#include "util/text_buffer.h"
 
 #include <math.h>
 #include <string.h>
@@ -138,6 +139,30 @@ static struct axis value_axis(const struct chart *chart, size_t panel)
     else if ((has_bars(chart) || chart->panels[panel].group_count > 0) && (flags & AXIS_LOG))
         extent_add(&extent, extent.least_positive / 2); /* so that the shortest bar shows */
     return axis_for_values(extent, flags);
+}
+
+/* Such a value has no point and no upright bar. A starved one has its mark under the axis. */
+static bool has_unseen_zero(const struct chart *chart, size_t key)
+{
+    for (const struct chart_series *s = chart->series; s < chart->series + chart->series_count; s++)
+        for (size_t i = 0; s->key == key && i < s->count; i++)
+            if (s->items[i].value.median <= 0 && !s->items[i].starved &&
+                value_axis(chart, s->panel).is_log)
+                return true;
+    return false;
+}
+
+void chart_mention_zeros(struct chart *chart)
+{
+    struct text_buffer buffer;
+    text_buffer_open(&buffer);
+    for (size_t key = 0; !has_bars(chart) && key < chart->keys.count; key++)
+        if (has_unseen_zero(chart, key))
+            fprintf(buffer.out, ", %s", chart->keys.at[key].text);
+    AUTO_FREE char *names = text_buffer_close(&buffer);
+    if (names[0])
+        chart_caption(chart, "A log scale cannot show zero, so such points are left out for %s.",
+                      names + strlen(", "));
 }
 
 static double within(const struct axis *axis, double value)

@@ -120,6 +120,7 @@ struct drawing *drawing_start(struct chart *chart, const char *folder)
     if (chart->panel_count == 0)
         chart_panel(chart, "", "", 0);
     chart_group_sparse_panels(chart);
+    chart_mention_zeros(chart);
     struct drawing *drawing = xcalloc(1, sizeof *drawing);
     *drawing = (struct drawing){chart, .folder = folder};
     drawing->wanted = COUNT_OF(formats) - chart->svg_only;

@@ -72,6 +72,9 @@ void chart_free(struct chart *chart);
 /* Once, when the chart is complete. It moves the items of such panels to their bars' places. */
 void chart_group_sparse_panels(struct chart *chart);
 
+/* Likewise. The caption then names each series that has a zero on a logarithmic axis. */
+void chart_mention_zeros(struct chart *chart);
+
 /* chart_draw in two halves, between which the caller can work on and `folder` must last. */
 struct drawing *drawing_start(struct chart *chart, const char *folder);
 char *drawing_finish(struct drawing *drawing, struct sl_error *error);

@@ -178,6 +178,16 @@ static void put_title(const char *title, FILE *out)
     put_between("</head>\n<body id=\"top\">\n<header><h1>", title, "</h1>\n", out);
 }
 
+/* A folder's claims can come from other commands than its cases, and from other machines. */
+static const char *origin_of(const struct report *report)
+{
+    const struct results *results = report->results;
+    if (!results->machine && report->claims_simulated == 0)
+        return "measured";
+    bool any_measured = report->claims_measured > 0 || (!results->machine && results->case_count);
+    return any_measured ? "measured and simulated" : "simulated";
+}
+
 static void put_head(const struct report *report, FILE *out)
 {
     if (report->page) {
@@ -186,8 +196,8 @@ static void put_head(const struct report *report, FILE *out)
         return;
     }
     const struct results *results = report->results;
-    AUTO_FREE char *title = xasprintf("%s, %s", report->title ? report->title : "Schedulers",
-                                      results->machine ? "simulated" : "measured");
+    AUTO_FREE char *title =
+        xasprintf("%s, %s", report->title ? report->title : "Schedulers", origin_of(report));
     put_title(title, out);
     if (report->about)
         put_between("<p>", report->about, "</p>\n", out);

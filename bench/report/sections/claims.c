@@ -67,26 +67,26 @@ static void add_claim(struct report *report, const json_t *claim)
 }
 
 /* A folder's claims can come from several commands. */
-static const char *all_origin(const json_t *claims)
+static const char *all_origin(const struct report *report)
 {
-    size_t measured = 0;
-    for (size_t i = 0; i < json_array_size(claims); i++)
-        measured += !json_object_get(json_array_get(claims, i), "machine");
-    if (measured == json_array_size(claims))
+    if (report->claims_simulated == 0)
         return "";
-    return measured > 0 ? ", some of them simulated" : ", all simulated";
+    return report->claims_measured > 0 ? ", some of them simulated" : ", all simulated";
 }
 
 void add_claims(struct report *report, const json_t *claims)
 {
     if (json_array_size(claims) == 0)
         return;
+    for (size_t i = 0; i < json_array_size(claims); i++)
+        report->claims_simulated += json_object_get(json_array_get(claims, i), "machine") != NULL;
+    report->claims_measured = json_array_size(claims) - report->claims_simulated;
     if (!report->title)
         report_title(report, "Claims about Go's scheduler",
                      "This page sets what people say about Go's scheduler against experiments.");
     report_answer(report, "Common claims",
                   "%zu tried%s. Holds: %zu. Fails: %zu. Unclear: %zu. Cannot be tested here: %zu.",
-                  json_array_size(claims), all_origin(claims), count_with(claims, "holds"),
+                  json_array_size(claims), all_origin(report), count_with(claims, "holds"),
                   count_with(claims, "fails"), count_with(claims, "unclear"),
                   count_with(claims, "untestable"));
     report_section(report, "Claims");

@@ -39,6 +39,10 @@ START_TEST(pairs_scale_under_gmp_and_not_under_one_lock)
     const char *causes = file_text(scratch_path("run/charts/scaling-pingpong-pairs-4percpu.svg"));
     assert_contains(causes, "Waiting for the scheduler lock");
     assert_contains(causes, "simulated graviton3");
+    /* On one core, no cache line moves. */
+    assert_contains(file_text(scratch_path("run/charts/data/scaling-pingpong-pairs-4percpu.dat")),
+                    "cannot show zero, so such points are left out for gm, ");
+    assert_lacks(file_text(scratch_path("run/charts/data/overview.dat")), "cannot show zero");
 }
 
 START_TEST(rings_that_overflow_make_the_global_queue_the_limit)
@@ -80,12 +84,20 @@ START_TEST(what_real_go_measured_is_not_called_simulated)
     assert_contains(made_up_report("run"), "Go 1.1 / Go 1.0, on another machine: spawn");
 }
 
-START_TEST(a_claim_says_that_its_samples_never_got_steady)
+START_TEST(a_claim_says_that_it_is_simulated_and_that_its_samples_never_got_steady)
 {
-    assert_status(QUIETLY("claims", "gm-lock", "--machine=graviton3", "--cpus=4", "--reps=1",
+    assert_status(QUIETLY("claims", "runnext", "--machine=graviton3", "--cpus=2", "--reps=1",
                           "--time=1ms", "--out=run"),
                   0);
+    assert_lacks(file_text(scratch_path("run/claims.json")), "never got steady");
+    RUN_PROGRAM("sed", "-i", "1s/\"settled\": true/\"settled\": false/",
+                "run/claims/runnext/samples.jsonl");
+    assert_status(QUIETLY("claims", "--from=run"), 0);
     assert_contains(file_text(scratch_path("run/claims.json")), "samples never got steady.");
+    assert_contains(file_text(scratch_path("run/report.html")), "scheduler, simulated</h1>");
+
+    assert_status(QUIETLY("claims", "global-fairness", BRIEFLY, "--out=run"), 0);
+    assert_contains(file_text(scratch_path("run/report.html")), ", measured and simulated</h1>");
 }
 
 START_TEST(bench_shows_what_was_simulated_beside_it)
@@ -147,7 +159,7 @@ SUITE(scaling)
     tcase_add_test(tests, rings_that_overflow_make_the_global_queue_the_limit);
     tcase_add_test(tests, a_measured_sweep_gets_the_sentences_that_its_samples_support);
     tcase_add_test(tests, what_real_go_measured_is_not_called_simulated);
-    tcase_add_test(tests, a_claim_says_that_its_samples_never_got_steady);
+    tcase_add_test(tests, a_claim_says_that_it_is_simulated_and_that_its_samples_never_got_steady);
     tcase_add_test(tests, bench_shows_what_was_simulated_beside_it);
     tcase_add_test(tests, a_claim_gets_a_simulated_verdict_where_cores_are_few);
     tcase_add_test(tests, ubers_figures_stand_beside_ours);

@@ -72,6 +72,14 @@ START_TEST(one_seed_gives_one_result_anywhere)
 }
 END_TEST
 
+START_TEST(a_window_with_too_little_room_to_get_steady_says_so)
+{
+    json_t *record =
+        parsed_json(RUN_SIMULATED("phases", "--policy=gmp", "--cpus=2", "--time=1ms").out);
+    ck_assert(json_is_false(json_object_get(record, "settled")));
+}
+END_TEST
+
 /* Four CPUs that only compute, at the profile's cost for a round, with a yield now and then. */
 START_TEST(a_window_that_is_cut_short_has_the_true_rate)
 {
@@ -230,6 +238,7 @@ SUITE(simulated)
     tcase_add_test(tests, a_count_per_cpu_keeps_its_form_in_the_name);
     tcase_add_test(tests, defaults_follow_the_simulated_machine);
     tcase_add_test(tests, one_seed_gives_one_result_anywhere);
+    tcase_add_test(tests, a_window_with_too_little_room_to_get_steady_says_so);
     tcase_add_test(tests, a_window_that_is_cut_short_has_the_true_rate);
     tcase_add_test(tests, a_window_with_hogs_spans_time_slices);
     tcase_add_test(tests, the_window_opens_when_every_cpu_has_its_thread);
