@@ -26,7 +26,7 @@ SIM_HARNESS := $(call sim_objects,plain,$(call sources,bench/runners/simulated) 
 	runtime/os/kernel_file.c bench/util/alloc.c bench/util/status.c)
 
 SIM_LINK = $(call step,link) $(SIM_CC) -pthread -rdynamic -no-pie $(LDFLAGS) -o $@ $^ \
-	-Wl,--wrap=context_jump -Wl,-soname,$(SONAME) -lm -ldl
+	-Wl,-soname,$(SONAME) -lm -ldl
 
 $(BUILD)/schedlab-sim: $(SIM_HARNESS) $(SIM_WORKLOADS) $(SIM_RUNTIME) $(SIM_MACHINE) $(SIM_TRIALS)
 	$(SIM_LINK)

@@ -32,12 +32,14 @@
 struct local adaptive_ps[SL_MAX_PROCS];
 struct sl_global_queue *adaptive_global;
 _Alignas(2 * SL_CACHE_LINE) struct sl_global_queue adaptive_hogs;
+static struct local *local_of[SL_MAX_PROCS]; /* gcc would work an address out again at each use */
 
 static bool adaptive_init(const struct sl_settings *settings, struct sl_traits *traits)
 {
     (void)settings, (void)traits;
     memset(adaptive_ps, 0, sizeof adaptive_ps);
     for (size_t p = 0; p < SL_MAX_PROCS; p++) {
+        local_of[p] = &adaptive_ps[p];
         adaptive_ps[p].wait_if_yielding = INFINITY;
     }
     adaptive_global = sl_global_queue();
@@ -65,7 +67,7 @@ __attribute__((noinline)) void grow_and_put(struct sl_ring *ring, struct sl_g *g
         sl_global_put(adaptive_global, g);
 }
 
-__attribute__((noinline)) static void put_preempted(struct local *local, struct sl_g *g)
+static void put_preempted(struct local *local, struct sl_g *g)
 {
     if (g == local->inheritor)
         put_waiting(local, g); /* others may have used up the slice */
@@ -75,55 +77,101 @@ __attribute__((noinline)) static void put_preempted(struct local *local, struct 
     set_duty(local, AFTER_LONG_TURN, true);
 }
 
+static inline void count_readied(struct local *local)
+{
+    atomic_store_explicit(&local->readied, readied(local) + 1, memory_order_relaxed);
+}
+
+__attribute__((noinline)) static bool displace_next(int p, struct sl_g *g)
+{
+    struct local *local = local_of[p];
+    if ((g = sl_slot_replace(&local->slot, g)))
+        put_waiting(local, g);
+    return adaptive_worth_stealing(p);
+}
+
+/* A lone next G that the P keeps is no reason to wake a thief. */
+static bool adaptive_put_woken(int p, struct sl_g *g)
+{
+    struct local *local = local_of[p];
+    count_readied(local);
+    note_wake_up(local);
+    if (sl_slot_peek(&local->slot))
+        return displace_next(p, g);
+    atomic_store_explicit(&local->slot, g, memory_order_release); /* as sl_slot_replace does */
+    return !keeps(local) || !sl_ring_is_empty(&local->spawned.ring) ||
+           !sl_ring_is_empty(&local->waiting);
+}
+
+__attribute__((noinline)) static void put_other(int p, struct sl_g *g, enum sl_put_reason why)
+{
+    if (p == SL_NO_P)
+        sl_global_put(adaptive_global, g);
+    else if (why == SL_PUT_WOKEN)
+        adaptive_put_woken(p, g);
+    else if (why == SL_PUT_PREEMPTED)
+        put_preempted(local_of[p], g);
+    else
+        put_waiting(local_of[p], g);
+}
+
 static void adaptive_put(int p, struct sl_g *g, enum sl_put_reason why)
 {
-    if (p == SL_NO_P) {
-        sl_global_put(adaptive_global, g);
+    if (SL_UNLIKELY(p == SL_NO_P) || SL_UNLIKELY(why != SL_PUT_SPAWNED)) {
+        put_other(p, g, why);
         return;
     }
-    struct local *local = &adaptive_ps[p];
-    if (why == SL_PUT_YIELDED) { /* first, for speed */
-        put_waiting(local, g);
-        return;
-    }
-    if (why == SL_PUT_PREEMPTED) {
-        put_preempted(local, g);
-        return;
-    }
-    if (why == SL_PUT_WOKEN || why == SL_PUT_SPAWNED)
-        atomic_store_explicit(&local->readied, readied(local) + 1, memory_order_relaxed);
-    if (why == SL_PUT_WOKEN) {
-        note_wake_up(local);
-        g = sl_slot_replace(&local->slot, g);
-    }
-    if (why == SL_PUT_SPAWNED)
-        put_in(&local->spawned.ring, g);
-    else if (g)
-        put_waiting(local, g);
+    struct local *local = local_of[p];
+    count_readied(local);
+    put_in(&local->spawned.ring, g);
 }
 
 /* A G that yields to nobody need not leave its stack. */
-__attribute__((noinline)) static struct sl_pick carry_on(struct local *local)
+__attribute__((noinline)) static struct sl_pick take_or_carry_on(struct local *local, uint32_t tick)
 {
+    struct sl_pick pick = take_local(local, tick);
+    if (pick.g)
+        return pick;
     struct sl_g *g = sl_yielding();
     uint32_t before = atomic_load_explicit(&local->lone_yields, memory_order_relaxed);
     atomic_store_explicit(&local->lone_yields, before + (g != NULL), memory_order_relaxed);
     return (struct sl_pick){g, SL_FROM_LOCAL};
 }
 
+static inline bool needs_slow_path(struct local *local, uint32_t tick)
+{
+    return SL_UNLIKELY(sl_global_length(adaptive_global) | sl_global_length(&adaptive_hogs) |
+                       duties(local)) ||
+           SL_UNLIKELY(balance_is_due(tick));
+}
+
 static struct sl_pick adaptive_take(int p, uint32_t tick)
 {
-    struct local *local = &adaptive_ps[p];
+    struct local *local = local_of[p];
     struct sl_g *g = sl_slot_take(&local->slot);
     if (g) {
         local->inheritor = g;
         return (struct sl_pick){g, SL_FROM_SLOT};
     }
-    if ((sl_global_length(adaptive_global) | sl_global_length(&adaptive_hogs) | duties(local)) ||
-        balance_is_due(tick))
+    if (needs_slow_path(local, tick))
         return take_slow_path(p, tick);
-    struct sl_pick pick = take_local(local, tick);
-    return pick.g ? pick : carry_on(local);
+    /* Mostly one of the two queues is empty, and there is nothing to weigh. */
+    uint32_t tail = atomic_load_explicit(&local->spawned.ring.tail, memory_order_relaxed);
+    if (tail == atomic_load_explicit(&local->spawned.ring.head, memory_order_relaxed))
+        g = sl_ring_get(&local->waiting);
+    else if (SL_LIKELY(sl_ring_is_empty(&local->waiting)) &&
+             SL_LIKELY(tail != local->old_spawns_end))
+        g = sl_deque_take_before(&local->spawned, tail);
+    return SL_LIKELY(g) ? (struct sl_pick){g, SL_FROM_LOCAL} : take_or_carry_on(local, tick);
+}
+
+static struct sl_swap adaptive_swap(int p, uint32_t tick, struct sl_g *g)
+{
+    struct local *local = local_of[p];
+    if (SL_UNLIKELY(sl_slot_peek(&local->slot)) || needs_slow_path(local, tick) ||
+        SL_UNLIKELY(!sl_ring_is_empty(&local->spawned.ring)))
+        return (struct sl_swap){0};
+    return sl_ring_swap(&local->waiting, g);
 }
 
 size_t adaptive_queued(int p)
@@ -165,5 +213,7 @@ static const struct sl_policy adaptive = {
     .forecast_call = sl_forecast_call,
     .call_took = sl_forecast_learn,
     .take_on_loan = adaptive_take_on_loan,
+    .put_woken = adaptive_put_woken,
+    .swap = adaptive_swap,
 };
 SL_POLICY(adaptive);

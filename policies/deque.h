@@ -26,23 +26,28 @@ static inline bool sl_deque_put(struct sl_deque *deque, struct sl_g *g)
     return sl_ring_put(&deque->ring, g);
 }
 
-/* Owner only. It writes `tail` and then reads `head`, and a thief reads them the other way round,
- * all sequentially consistent: so they cannot both think that the G is theirs alone. */
-static inline struct sl_g *sl_deque_take_newest(struct sl_deque *deque)
+/* Owner only, who has just read `tail` and seen a G there. It writes `tail` and then reads `head`,
+ * and a thief reads them the other way round, all sequentially consistent: so they cannot both
+ * think that the G is theirs alone. */
+static inline struct sl_g *sl_deque_take_before(struct sl_deque *deque, uint32_t tail)
 {
     struct sl_ring *ring = &deque->ring;
-    uint32_t tail = atomic_load_explicit(&ring->tail, memory_order_relaxed);
-    if (tail == atomic_load_explicit(&ring->head, memory_order_relaxed))
-        return NULL;
+    struct sl_g *g = sl_ring_read(ring, tail - 1);
     atomic_store(&ring->tail, tail - 1);
     SL_RACE_POINT();
     uint32_t head = atomic_load(&ring->head);
-    struct sl_g *g = sl_ring_read(ring, tail - 1);
-    if ((int32_t)(tail - head) > 1)
+    if (SL_LIKELY((int32_t)(tail - head) > 1))
         return g;
     bool won = tail != head && atomic_compare_exchange_strong(&ring->head, &head, head + 1);
     atomic_store_explicit(&ring->tail, tail, memory_order_release);
     return won ? g : NULL;
+}
+
+/* Owner only. */
+static inline struct sl_g *sl_deque_take_newest(struct sl_deque *deque)
+{
+    uint32_t tail = atomic_load_explicit(&deque->ring.tail, memory_order_relaxed);
+    return sl_ring_is_empty(&deque->ring) ? NULL : sl_deque_take_before(deque, tail);
 }
 
 /* Any thread. */

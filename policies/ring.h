@@ -75,12 +75,19 @@ static inline uint32_t sl_ring_length(struct sl_ring *ring)
     return atomic_load_explicit(&ring->tail, memory_order_acquire) - head;
 }
 
+/* Owner only. A thief may empty it at any time, but nobody else can fill it. */
+static inline bool sl_ring_is_empty(struct sl_ring *ring)
+{
+    return atomic_load_explicit(&ring->head, memory_order_relaxed) ==
+           atomic_load_explicit(&ring->tail, memory_order_relaxed);
+}
+
 /* Owner only. False if the ring is full. */
 static inline bool sl_ring_put(struct sl_ring *ring, struct sl_g *g)
 {
     uint32_t head = atomic_load_explicit(&ring->head, memory_order_acquire);
     uint32_t tail = atomic_load_explicit(&ring->tail, memory_order_relaxed);
-    if (tail - head >= ring->capacity)
+    if (SL_UNLIKELY(tail - head >= ring->capacity))
         return false;
     sl_ring_write(ring, tail, g);
     /* Release: publishes the slot and the G; pairs with the acquire of `tail` in sl_ring_steal. */
@@ -96,9 +103,24 @@ static inline struct sl_g *sl_ring_get(struct sl_ring *ring)
         if (head == atomic_load_explicit(&ring->tail, memory_order_relaxed))
             return NULL;
         struct sl_g *g = sl_ring_read(ring, head);
-        if (sl_ring_claim(ring, head, 1))
+        if (SL_LIKELY(sl_ring_claim(ring, head, 1)))
             return g;
     }
+}
+
+/* Owner only. Takes the oldest G, and writes `g` behind the others, where nobody sees it until the
+ * tail moves. Does nothing if the ring is empty or a thief is first. */
+static inline struct sl_swap sl_ring_swap(struct sl_ring *ring, struct sl_g *g)
+{
+    uint32_t head = atomic_load_explicit(&ring->head, memory_order_acquire);
+    uint32_t tail = atomic_load_explicit(&ring->tail, memory_order_relaxed);
+    if (SL_UNLIKELY(head == tail))
+        return (struct sl_swap){0};
+    struct sl_g *next = sl_ring_read(ring, head);
+    if (SL_UNLIKELY(!sl_ring_claim(ring, head, 1)))
+        return (struct sl_swap){0};
+    sl_ring_write(ring, tail, g);
+    return (struct sl_swap){next, &ring->tail};
 }
 
 /* Any thread. NULL if the ring is empty. Sequentially consistent, for the sake of deque.h. */

@@ -35,6 +35,12 @@ struct sl_pick {
     enum sl_counter source;
 };
 
+/* The answer of `swap`. */
+struct sl_swap {
+    struct sl_g *next;      /* NULL: it did nothing */
+    _Atomic uint32_t *tail; /* the runtime adds one, with release, once the G has left its stack */
+};
+
 enum sl_forecast { SL_CALL_QUICK, SL_CALL_QUICK_BUT_TIME_IT, SL_CALL_SLOW };
 
 /* The mechanisms that a policy runs on. Settings override the first five. Zero is today's Go.
@@ -154,9 +160,21 @@ struct sl_policy {
     /* Whether to preempt `g`, which runs on `p`. Asked whenever it calls sl_preempt_check, or is
      * about to use a channel, lock, timer or socket in a way that could make it wait. */
     bool (*should_yield)(int p, struct sl_g *g);
+
+    /* Two short cuts beside `worth_stealing`, which change nothing but speed. */
+
+    /* `put` of a woken G on the caller's P. False if worth_stealing(p) is sure to be. */
+    bool (*put_woken)(int p, struct sl_g *g);
+
+    /* `take` and `put` in one, for a `g` that yields to a G of the P's own: see sl_ring_swap. */
+    struct sl_swap (*swap)(int p, uint32_t tick, struct sl_g *g);
 };
 
 /* ---- Services for policies ---- */
+
+/* A whole switch is some 200 instructions, so the order of a hook's branches shows. */
+#define SL_LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define SL_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
 /* The start of every G. A policy owns `next` while it holds the G, and `notes` always. */
 struct sl_g_head {

@@ -23,10 +23,25 @@ static struct entry *find(const char *name)
     return NULL;
 }
 
+/* A copy of a built-in policy that wraps one of its hooks must not be passed by. */
+static void drop_borrowed_short_cuts(struct sl_policy *copy, const struct sl_policy *built_in)
+{
+    if (copy->put == built_in->put && copy->take == built_in->take &&
+        copy->worth_stealing == built_in->worth_stealing)
+        return;
+    if (copy->put_woken == built_in->put_woken)
+        copy->put_woken = NULL;
+    if (copy->swap == built_in->swap)
+        copy->swap = NULL;
+}
+
 static struct sl_policy in_full(const struct entry *entry)
 {
     struct sl_policy full = {0};
     memcpy(&full, entry->policy, entry->size < sizeof full ? entry->size : sizeof full);
+    for (size_t i = 0; i < policy_count; i++)
+        if (entries[i].origin == BUILT_IN)
+            drop_borrowed_short_cuts(&full, entries[i].policy);
     return full;
 }
 

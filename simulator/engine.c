@@ -1,7 +1,5 @@
 #include "engine.h"
 
-#include "base/context.h"
-
 #include <errno.h>
 
 /* How far a fiber may run ahead. It sees a write to a line that had been quiet this much late. */
@@ -11,10 +9,6 @@
 #define BOOT_TIME (1000000 * MILLISECOND) /* code may take a time of 0 to mean "never" */
 
 enum { SWITCH_EFFORT = 20, HURRY = 8 };
-
-/* The runtime's calls of context_jump are charged for, by way of the linker's --wrap. */
-/* NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
-void *__real_context_jump(void **save_sp, void *sp, void *message);
 
 static struct fiber host = {.cpu = NO_CPU, .interrupt_at = NEVER};
 static bool stopped;
@@ -59,10 +53,8 @@ static void enter_fiber(void *message)
 
 void fiber_create(struct fiber *fiber, char *stack_top, void (*body)(void))
 {
-    *fiber = (struct fiber){.sp = context_prepare(stack_top, enter_fiber),
-                            .body = body,
-                            .cpu = NO_CPU,
-                            .interrupt_at = NEVER};
+    *fiber = (struct fiber){.body = body, .cpu = NO_CPU, .interrupt_at = NEVER};
+    context_prepare(&fiber->registers, stack_top, enter_fiber);
 }
 
 static void switch_to(struct fiber *next)
@@ -71,7 +63,7 @@ static void switch_to(struct fiber *next)
     if (next != self) {
         int saved_errno = errno; /* all fibers share the real thread's */
         engine.running = next;
-        __real_context_jump(&self->sp, next->sp, NULL);
+        context_jump(&self->registers, &next->registers, NULL);
         errno = saved_errno;
     }
     arrive();

@@ -4,6 +4,7 @@
 #ifndef SIMULATOR_ENGINE_H
 #define SIMULATOR_ENGINE_H
 
+#include "base/jump.h"
 #include "heap.h"
 #include "machine.h"
 
@@ -15,7 +16,7 @@ struct event {
 
 struct fiber {
     struct event resume;
-    void *sp;
+    struct registers registers;
     void (*body)(void); /* never returns */
     int cpu;            /* NO_CPU: it costs nothing, as the observer does */
     picos interrupt_at; /* when the kernel wants its CPU back */

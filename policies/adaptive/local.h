@@ -108,7 +108,7 @@ static inline void set_duty(struct local *local, enum duty duty, bool on)
 
 static inline void put_in(struct sl_ring *ring, struct sl_g *g)
 {
-    if (!sl_ring_put(ring, g))
+    if (SL_UNLIKELY(!sl_ring_put(ring, g)))
         grow_and_put(ring, g);
 }
 
@@ -128,11 +128,8 @@ static inline void note_wake_up(struct local *local)
 static inline struct sl_g *take_spawned(struct local *local)
 {
     struct sl_ring *ring = &local->spawned.ring;
-    uint32_t tail = atomic_load_explicit(&ring->tail, memory_order_relaxed);
-    if (tail == atomic_load_explicit(&ring->head, memory_order_relaxed))
-        return NULL;
-    if (tail == local->old_spawns_end)
-        return sl_ring_get(ring); /* the oldest; being inline, it needs no stack frame */
+    if (atomic_load_explicit(&ring->tail, memory_order_relaxed) == local->old_spawns_end)
+        return sl_ring_get(ring); /* the oldest */
     return sl_deque_take_newest(&local->spawned);
 }
 
@@ -155,7 +152,7 @@ static inline struct sl_g *take_oldest(struct local *victim)
 
 static inline bool balance_is_due(uint32_t tick)
 {
-    return tick % BALANCE_PERIOD == BALANCE_PERIOD - 1;
+    return (tick + 1) % BALANCE_PERIOD == 0;
 }
 
 /* A P's next G is its slot's or, failing that, its only spawned one. Its waker usually blocks at

@@ -1,9 +1,11 @@
-/* A place where execution can be suspended: a G's stack or an M's own. This wraps the assembly
- * switch in what the sanitizers need to follow it. */
+/* A place where execution can be suspended: a G's stack or an M's own. This wraps the switch
+ * of jump.h in what the sanitizers need to follow it. */
 #ifndef RUNTIME_CONTEXT_H
 #define RUNTIME_CONTEXT_H
 
 #include "base/cpu.h"
+#include "base/jump.h"
+#include "os/os.h"
 
 #include <stddef.h>
 
@@ -17,14 +19,11 @@
 #pragma GCC visibility push(hidden)
 
 struct context {
-    void *sp;
+    struct registers registers;
     char *low; /* the stack is [low, low + size) */
     size_t size;
     void *sanitizer; /* ASan's fake stack or TSan's fiber */
 };
-
-void *context_jump(void **save_sp, void *sp, void *message);
-void *context_prepare(void *top, void (*entry)(void *message));
 
 /* The first thing that an entry function calls. */
 static inline void context_arrived(struct context *self)
@@ -39,7 +38,7 @@ static inline void context_arrived(struct context *self)
 static inline __attribute__((always_inline)) void *context_switch(struct context *from,
                                                                   struct context *to, void *message)
 {
-    void *sp = to->sp;
+    os_stack_changes(&from->registers.sp, to->registers.sp);
 #ifdef WITH_ASAN
     __sanitizer_start_switch_fiber(&from->sanitizer, to->low, to->size);
 #endif
@@ -47,7 +46,7 @@ static inline __attribute__((always_inline)) void *context_switch(struct context
     from->sanitizer = __tsan_get_current_fiber();
     __tsan_switch_to_fiber(to->sanitizer, 0);
 #endif
-    message = context_jump(&from->sp, sp, message);
+    message = context_jump(&from->registers, &to->registers, message);
     context_arrived(from);
     return message;
 }
@@ -55,7 +54,8 @@ static inline __attribute__((always_inline)) void *context_switch(struct context
 static inline void context_create(struct context *context, char *low, char *top,
                                   void (*entry)(void *message))
 {
-    *context = (struct context){context_prepare(top, entry), low, (size_t)(top - low), NULL};
+    *context = (struct context){.low = low, .size = (size_t)(top - low)};
+    context_prepare(&context->registers, top, entry);
 #ifdef WITH_TSAN
     context->sanitizer = __tsan_create_fiber(0);
 #endif

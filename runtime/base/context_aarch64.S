@@ -6,7 +6,7 @@
 #if defined(__aarch64__)
     .text
 
-/* void *context_jump(void **save_sp, void *sp, void *message) */
+/* void *context_jump(struct registers *from, const struct registers *to, void *message) */
     .globl context_jump
     .hidden context_jump
     .type context_jump, %function
@@ -25,7 +25,8 @@ context_jump:
     stp d14, d15, [sp, #144]
     mov x9, sp
     str x9, [x0]
-    mov sp, x1
+    ldr x9, [x1]
+    mov sp, x9
     ldp x19, x20, [sp, #0]
     ldp x21, x22, [sp, #16]
     ldp x23, x24, [sp, #32]
@@ -41,15 +42,16 @@ context_jump:
     ret
     .size context_jump, . - context_jump
 
-/* void *context_prepare(void *top, void (*entry)(void *message)); top is 16-byte aligned */
+/* void context_prepare(struct registers *registers, void *top, void (*entry)(void *message)) */
     .globl context_prepare
     .hidden context_prepare
     .type context_prepare, %function
 context_prepare:
-    sub x0, x0, #160
-    str x1, [x0]           /* x19 */
+    sub x1, x1, #160
+    str x2, [x1]           /* x19 */
     adr x9, first_entry
-    stp xzr, x9, [x0, #80] /* x29 ends the chain of frames; x30 */
+    stp xzr, x9, [x1, #80] /* x29 ends the chain of frames; x30 */
+    str x1, [x0]
     ret
     .size context_prepare, . - context_prepare
 

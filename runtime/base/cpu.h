@@ -7,6 +7,11 @@
 #define likely(condition) __builtin_expect(!!(condition), 1)
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
+#define NEVER_INLINE                                                                               \
+    static __attribute__((noinline)) /* so that the caller needs no stack frame                    \
+                                      */
+
 #define load_relaxed(object) atomic_load_explicit(object, memory_order_relaxed)
 #define load_acquire(object) atomic_load_explicit(object, memory_order_acquire)
 #define store_relaxed(object, value) atomic_store_explicit(object, value, memory_order_relaxed)

@@ -23,7 +23,10 @@
 enum { STACK_CANARY_WORDS = 8, STACK_BATCH = 32 };
 
 struct stack {
-    struct free_link free;
+    union {
+        struct free_link free;
+        const struct stack *follower; /* while in use: what ran after its last yield; only a hint */
+    };
     const uint64_t *canary; /* NULL if the guard page is real */
     struct context context;
     const char *slab_low; /* a real guard page is always there */

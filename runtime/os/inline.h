@@ -65,4 +65,10 @@ static inline void os_lock_taken(bool is_scheduler_lock)
     (void)is_scheduler_lock;
 }
 
+/* Comes before a context switch, which a simulated system cannot see and so charges for here. */
+static inline void os_stack_changes(void **save_sp, void *sp)
+{
+    (void)save_sp, (void)sp;
+}
+
 #endif

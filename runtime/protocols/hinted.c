@@ -15,6 +15,9 @@
  * in each round, and wakes a spinner if work is waiting. A G can therefore wait for a round or two
  * while a P is idle, which in Go it cannot. A put on the global queue follows Go's protocol.
  *
+ * Two more hooks only save calls: `put_woken` joins a put with its hint, and `swap` joins the take
+ * and the put of a yield.
+ *
  * Rejected designs:
  *
  *   - Wake the spinner, and have it pause before it steals, as Go does for runnext. That keeps the
@@ -66,6 +69,8 @@ void hinted_before_io_wait(struct m *m)
 void hinted_install(void)
 {
     protocol.hinted = true;
+    protocol.swap = run.policy.swap;
+    protocol.put_woken = protocol.publish ? NULL : run.policy.put_woken;
     protocol.has_work_to_steal = run.policy.worth_stealing;
     protocol.wake_successor = wake_successor_if_needed;
 }

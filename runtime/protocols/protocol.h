@@ -29,6 +29,8 @@ struct protocol {
     _Alignas(2 * SL_CACHE_LINE) bool serial;
     bool hinted, lending, prompt;
     void (*publish)(struct m *m, struct sl_g *g, enum sl_put_reason why); /* NULL: in g_publish */
+    bool (*put_woken)(int p, struct sl_g *g);                             /* NULL: likewise */
+    struct sl_swap (*swap)(int p, uint32_t tick, struct sl_g *g); /* NULL: take, and then put */
 
     struct sl_pick (*find_work)(struct m *m);                /* find_work */
     struct sl_pick (*search)(struct m *m);                   /* search_for_work */
@@ -119,13 +121,49 @@ static inline bool protocol_publishes(struct m *m, struct sl_g *g, enum sl_put_r
     return true;
 }
 
+static inline void hinted_wake(struct m *m, int p)
+{
+    if (unlikely(idle_p_count() > 0) && run.policy.worth_stealing(p))
+        wake_spinner(m);
+}
+
+/* The hinted protocol's short cut for a woken G, on P `p`. */
+static inline bool protocol_puts_woken(struct m *m, int p, struct sl_g *g)
+{
+    if (!protocol.put_woken || unlikely(p == SL_NO_P))
+        return false;
+    if (unlikely(protocol.put_woken(p, g)))
+        hinted_wake(m, p);
+    return true;
+}
+
+/* Its short cut for a yield, which it leaves out when pick_next has more to do than to `take`. */
+static inline bool protocol_swaps(void)
+{
+    return protocol.swap != NULL;
+}
+
+static inline struct sl_swap protocol_swap(struct p *p, struct sl_g *g)
+{
+    if (unlikely(load_relaxed(&run.stopping)) || unlikely(p->protocol_picks) ||
+        unlikely(load_relaxed(&p->next_timer)))
+        return (struct sl_swap){0};
+    return protocol.swap(p->id, load_relaxed(&p->tick), g);
+}
+
+static inline void protocol_finish_swap(struct m *m)
+{
+    store_release(m->left.tail, load_relaxed(m->left.tail) + 1);
+    if (unlikely(idle_p_count() > 0)) /* first, to spare the common case the loads of the id */
+        hinted_wake(m, m->p->id);
+}
+
 /* There is no fence here on purpose: hinted.c says what makes up for it. */
 static inline bool protocol_wakes_after_put(struct m *m, int p)
 {
-    if (p == SL_NO_P || !protocol.hinted)
+    if (unlikely(p == SL_NO_P) || !protocol.hinted)
         return false;
-    if (idle_p_count() > 0 && run.policy.worth_stealing(p))
-        wake_spinner(m);
+    hinted_wake(m, p);
     return true;
 }
 
@@ -133,12 +171,17 @@ static inline bool protocol_wakes_after_put(struct m *m, int p)
  * the hinted protocol wakes nobody. */
 static inline bool protocol_skips_wake_after_yield(const struct m *m, int p)
 {
-    return !m->g && !m->handed.g && p != SL_NO_P && protocol.hinted;
+    return unlikely(!m->g) && !m->handed.g && p != SL_NO_P && protocol.hinted;
+}
+
+static inline void protocol_prepares(struct p *p)
+{
+    p->protocol_picks = p_is_on_loan(p) || protocol.serial;
 }
 
 static inline bool protocol_picks(const struct p *p)
 {
-    return p_is_on_loan(p) || protocol.serial;
+    return p->protocol_picks;
 }
 
 static inline struct sl_pick protocol_pick(struct m *m)

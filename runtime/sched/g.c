@@ -74,8 +74,8 @@ static inline uint64_t new_id(struct p *p)
     return p->next_g_id++;
 }
 
-static inline struct sl_g *fill(struct sl_g *g, struct m *m, sl_task *task, void *argument,
-                                uint8_t g_class)
+static inline void fill_with_id(struct sl_g *g, int spawning_m, uint64_t id, sl_task *task,
+                                void *argument, uint8_t g_class)
 {
     g_transition(g, G_DEAD, G_RUNNABLE);
     g->head = (struct sl_g_head){0};
@@ -84,8 +84,14 @@ static inline struct sl_g *fill(struct sl_g *g, struct m *m, sl_task *task, void
     g->argument = argument;
     g->g_class = g_class;
     g->calls_slowly = false;
-    g->id = new_id(m ? m->p : NULL);
-    g->last_m = m ? m->id : -1;
+    g->id = id;
+    g->last_m = spawning_m;
+}
+
+static inline struct sl_g *fill(struct sl_g *g, struct m *m, sl_task *task, void *argument,
+                                uint8_t g_class)
+{
+    fill_with_id(g, m ? m->id : NO_M, new_id(m ? m->p : NULL), task, argument, g_class);
     count(m, SL_SPAWNS);
     return g;
 }
@@ -99,7 +105,7 @@ struct sl_g *g_make_locked(struct m *m, sl_task *task, void *argument, uint8_t g
     return fill(g ? g : grow(NULL, &sched.free_gs), m, task, argument, g_class);
 }
 
-void sl_spawn_in_class(sl_task *task, void *argument, uint8_t g_class)
+NEVER_INLINE void spawn_in_general(sl_task *task, void *argument, uint8_t g_class)
 {
     struct m *m = runtime_enter_from_anywhere();
     if (protocol_spawns(m, task, argument, g_class))
@@ -115,9 +121,30 @@ void sl_spawn_in_class(sl_task *task, void *argument, uint8_t g_class)
     g_publish(m, g, SL_PUT_SPAWNED);
 }
 
+/* Mostly a G is the caller, and its P has a dead G and an id to hand. */
+ALWAYS_INLINE void spawn(sl_task *task, void *argument, uint8_t g_class)
+{
+    struct m *m = current_m();
+    struct p *p = likely(m) ? m->p : NULL;
+    if (unlikely(!p) || p_must_preempt(p) || unlikely(!p->free_gs.current.first) ||
+        unlikely(p->next_g_id == p->end_g_id) || unlikely(protocol.serial)) {
+        spawn_in_general(task, argument, g_class);
+        return;
+    }
+    struct sl_g *g = free_list_pop(&p->free_gs.current);
+    fill_with_id(g, m->id, p->next_g_id++, task, argument, g_class);
+    count_on(p, SL_SPAWNS, 1);
+    g_publish(m, g, SL_PUT_SPAWNED);
+}
+
+void sl_spawn_in_class(sl_task *task, void *argument, uint8_t g_class)
+{
+    spawn(task, argument, g_class);
+}
+
 void sl_spawn(sl_task *task, void *argument)
 {
-    sl_spawn_in_class(task, argument, 0);
+    spawn(task, argument, 0);
 }
 
 unsigned sl_g_class(const struct sl_g *g)

@@ -70,7 +70,9 @@ static void leave(struct m **entered)
     X(bool, may_search, (int searching), (searching), false)                                       \
     X(int, victim, (int thief, unsigned step, uint32_t random), (thief, step, random), false)      \
     X(unsigned, wake_cost, (int waker, int idle), (waker, idle), true)                             \
-    X(bool, should_yield, (int p, struct sl_g *g), (p, g), false)
+    X(bool, should_yield, (int p, struct sl_g *g), (p, g), false)                                  \
+    X(bool, put_woken, (int p, struct sl_g *g), (p, g), false)                                     \
+    X(struct sl_swap, swap, (int p, uint32_t tick, struct sl_g *g), (p, tick, g), false)
 
 #define DEFINE_GUARD(result, hook, parameters, arguments, under_lock)                              \
     static result guarded_##hook parameters                                                        \

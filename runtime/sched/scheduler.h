@@ -145,16 +145,16 @@ static inline void wake_after_put(struct m *m, int p)
 }
 
 /* Queues a new or woken G, and sees that it runs. */
-static inline void g_publish(struct m *m, struct sl_g *g, enum sl_put_reason why)
+ALWAYS_INLINE void g_publish(struct m *m, struct sl_g *g, enum sl_put_reason why)
 {
-    if (protocol_publishes(m, g, why))
-        return;
     int p = queue_of(m);
+    if ((why == SL_PUT_WOKEN && protocol_puts_woken(m, p, g)) || protocol_publishes(m, g, why))
+        return;
     run.policy.put(p, g, why);
     wake_after_put(m, p);
 }
 
-static inline void g_ready(struct m *m, struct sl_g *g)
+ALWAYS_INLINE void g_ready(struct m *m, struct sl_g *g)
 {
     g_transition(g, G_WAITING, G_RUNNABLE);
     g_publish(m, g, SL_PUT_WOKEN);

@@ -52,6 +52,7 @@ struct p {
     _Atomic uint32_t tick;      /* time slices started: Go's schedtick */
     _Atomic uint32_t call_tick; /* blocking calls ended: Go's syscalltick */
     _Atomic uint8_t preempt;    /* whether the G that is running must give way */
+    bool protocol_picks;        /* constant: see protocols/protocol.h */
     int id;
     int queue;                  /* constant: `id`, or SL_NO_P for an extra P that a protocol made */
     _Atomic int64_t next_timer; /* 0 if none; written under `timer_lock` */
@@ -83,11 +84,19 @@ struct p {
 /* What is left to do for the G that an M has switched away from. It cannot be done sooner: once
  * the G is published another M may resume it, and its stack must be free by then. */
 struct departure {
-    enum { LEFT_NOTHING, LEFT_PARKED, LEFT_RUNNABLE, LEFT_TO_PROTOCOL, LEFT_DEAD } kind;
+    enum departure_kind {
+        LEFT_NOTHING,
+        LEFT_PARKED,
+        LEFT_RUNNABLE,
+        LEFT_SWAPPED,
+        LEFT_TO_PROTOCOL,
+        LEFT_DEAD
+    } kind;
     enum sl_put_reason why; /* LEFT_RUNNABLE */
     struct sl_g *g;         /* LEFT_RUNNABLE; LEFT_DEAD if it is not freed yet */
     struct sl_lock *lock;   /* LEFT_PARKED */
     struct stack *stack;    /* LEFT_DEAD */
+    _Atomic uint32_t *tail; /* LEFT_SWAPPED */
 };
 
 /* The hook that an M is in, if the policy is guarded; otherwise zero. See guard.c. */
@@ -251,7 +260,7 @@ static inline struct p *p_held_by(const struct m *m)
 /* The P that the policy may queue on. */
 static inline int queue_of(const struct m *m)
 {
-    return m && m->p ? m->p->queue : SL_NO_P;
+    return likely(m) && likely(m->p) ? m->p->queue : SL_NO_P;
 }
 
 static inline uint32_t next_random(struct m *m)

@@ -13,8 +13,6 @@
 #include "observe/trace.h"
 #include "sched/scheduler.h"
 
-#define ALWAYS_INLINE static inline __attribute__((always_inline))
-
 void not_called_from_a_g(void)
 {
     sl_refuse_in_hook(A_CALL_FOR_GS);
@@ -27,10 +25,9 @@ ALWAYS_INLINE void begin_run(struct m *m, struct sl_pick pick)
     struct p *p = m->p;
     struct sl_g *g = pick.g;
     g_transition(g, G_RUNNABLE, G_RUNNING);
-    if (pick.source != SL_FROM_SLOT)
-        add_as_owner(&p->tick, 1);
+    add_as_owner(&p->tick, pick.source != SL_FROM_SLOT);
     /* A request was for the last G. One from the slot runs until the monitor's next round. */
-    if (p_must_preempt(p) && (pick.source != SL_FROM_SLOT || !protocol_keeps_request(p)))
+    if (unlikely(p_must_preempt(p)) && (pick.source != SL_FROM_SLOT || !protocol_keeps_request(p)))
         store_relaxed(&p->preempt, run.usual_preempt);
     count_on(p, pick.source, 1);
     if (unlikely(g->last_m != m->id)) {
@@ -66,33 +63,45 @@ ALWAYS_INLINE struct sl_pick pick_next(struct m *m)
     if (unlikely(protocol_picks(p)))
         return protocol_pick(m);
     int64_t timer = load_relaxed(&p->next_timer);
-    if (unlikely(timer) && timer <= sl_now())
+    if (unlikely(timer != 0) && timer <= sl_now())
         return (struct sl_pick){0};
     return run.policy.take(p->id, load_relaxed(&p->tick));
 }
 
-ALWAYS_INLINE void publish_departure(struct m *m)
+ALWAYS_INLINE void publish_departure_of_kind(struct m *m, enum departure_kind kind)
 {
     struct departure *left = &m->left;
-    if (left->kind == LEFT_PARKED) {
+    if (kind == LEFT_PARKED) {
         lock_release(left->lock, RANK_WAIT_QUEUE);
-    } else if (left->kind == LEFT_RUNNABLE) {
+    } else if (kind == LEFT_RUNNABLE) {
         int p = queue_of(m);
         run.policy.put(p, left->g, left->why);
         if (!protocol_skips_wake_after_yield(m, p))
             wake_after_put(m, p);
-    } else if (left->kind == LEFT_DEAD) {
+    } else if (kind == LEFT_SWAPPED) {
+        protocol_finish_swap(m);
+    } else if (kind == LEFT_DEAD) {
         free_list_give(&m->p->free_stacks, &free_stacks, left->stack, STACK_BATCH);
-    } else if (left->kind == LEFT_TO_PROTOCOL) {
+    } else if (kind == LEFT_TO_PROTOCOL) {
         protocol_finish_departure();
     }
 }
 
+/* Gs tend to stop as their neighbours do, so each caller has a `usual` kind, and tests it first. */
+ALWAYS_INLINE void publish_departure(struct m *m, enum departure_kind usual)
+{
+    if (likely(m->left.kind == usual))
+        publish_departure_of_kind(m, usual);
+    else
+        publish_departure_of_kind(m, m->left.kind);
+}
+
 /* Leaves `from` for `next`, or for home. Returns when some M resumes `from`. */
-ALWAYS_INLINE struct m *switch_away(struct m *m, struct stack *from, struct sl_pick next)
+ALWAYS_INLINE struct m *switch_away(struct m *m, struct stack *from, struct sl_pick next,
+                                    enum departure_kind usual)
 {
     struct context *to = &m->home;
-    if (likely(next.g && find_stack(m, next.g))) {
+    if (likely(next.g) && likely(find_stack(m, next.g))) {
         to = &next.g->stack->context;
         begin_run(m, next);
     } else {
@@ -101,7 +110,7 @@ ALWAYS_INLINE struct m *switch_away(struct m *m, struct stack *from, struct sl_p
     }
     SL_RACE_POINT();
     m = context_switch(&from->context, to, m);
-    publish_departure(m);
+    publish_departure(m, usual);
     return m;
 }
 
@@ -111,7 +120,7 @@ struct m *g_park(struct m *m, struct sl_lock *held)
     end_run(m, G_WAITING);
     m->left.kind = LEFT_PARKED;
     m->left.lock = held;
-    return switch_away(m, stack, pick_next(m));
+    return switch_away(m, stack, pick_next(m), LEFT_PARKED);
 }
 
 ALWAYS_INLINE void leave_runnable(struct m *m, enum sl_put_reason why)
@@ -129,7 +138,7 @@ ALWAYS_INLINE struct m *requeue(struct m *m, enum sl_put_reason why)
     leave_runnable(m, why);
     struct sl_pick next = pick_next(m);
     if (likely(next.g != g))
-        return switch_away(m, stack, next);
+        return switch_away(m, stack, next, LEFT_RUNNABLE);
     begin_run(m, next); /* the policy chose sl_yielding() */
     return m;
 }
@@ -154,7 +163,7 @@ struct m *g_preempt(struct m *m)
         return g_requeue(m, SL_PUT_PREEMPTED);
     end_run(m, G_RUNNABLE);
     leave_runnable(m, SL_PUT_PREEMPTED);
-    return switch_away(m, m->g->stack, (struct sl_pick){0});
+    return switch_away(m, m->g->stack, (struct sl_pick){0}, LEFT_NOTHING);
 }
 
 struct m *g_preempt_if_due(struct m *m)
@@ -165,9 +174,39 @@ struct m *g_preempt_if_due(struct m *m)
     return due ? g_preempt(m) : m;
 }
 
-void sl_yield(void)
+/* A yield in which the policy takes and puts in one call. Go has nothing like it. */
+NEVER_INLINE void yield_by_swap(void)
+{
+    struct m *m = m_of_calling_g();
+    struct sl_swap swap = protocol_swap(m->p, m->g);
+    if (unlikely(!swap.next)) {
+        g_requeue(m, SL_PUT_YIELDED);
+        return;
+    }
+    struct stack *stack = m->g->stack;
+    end_run(m, G_RUNNABLE);
+    m->left.kind = LEFT_SWAPPED;
+    m->left.tail = swap.tail;
+    /* A ring runs its Gs in the same order each time round, so the stack after next can be fetched
+     * ahead. That pays once there are more stacks than the TLB has entries. */
+    if (likely(swap.next->stack)) {
+        stack->follower = swap.next->stack;
+        os_prefetch_to_read(swap.next->stack->follower);
+    }
+    switch_away(m, stack, (struct sl_pick){swap.next, SL_FROM_LOCAL}, LEFT_SWAPPED);
+}
+
+NEVER_INLINE void yield_by_take_and_put(void)
 {
     requeue(m_of_calling_g(), SL_PUT_YIELDED);
+}
+
+void sl_yield(void)
+{
+    if (protocol_swaps())
+        yield_by_swap();
+    else
+        yield_by_take_and_put();
 }
 
 void sl_preempt_check(void)
@@ -179,7 +218,7 @@ void g_wait_for_p(struct m *m)
 {
     g_transition(m->g, G_IN_CALL, G_RUNNABLE);
     leave_runnable(m, SL_PUT_CALL_RETURNED);
-    switch_away(m, m->g->stack, (struct sl_pick){0});
+    switch_away(m, m->g->stack, (struct sl_pick){0}, LEFT_NOTHING);
 }
 
 /* Ends the current G. Returns once its stack has a new one to run. */
@@ -196,8 +235,8 @@ ALWAYS_INLINE struct m *end_g(struct m *m)
         g_free(m, g);
 
     struct sl_pick next = pick_next(m);
-    if (!next.g || next.g->stack)
-        return switch_away(m, stack, next);
+    if (unlikely(!next.g) || unlikely(next.g->stack))
+        return switch_away(m, stack, next, LEFT_PARKED);
     next.g->stack = stack;
     begin_run(m, next);
     return m;
@@ -207,7 +246,7 @@ void stack_entry(void *first_m)
 {
     struct m *m = first_m;
     context_arrived(&m->g->stack->context);
-    publish_departure(m);
+    publish_departure_of_kind(m, m->left.kind);
     for (;;) {
         m->g->task(m->g->argument);
         m = end_g(current_m());
@@ -228,6 +267,6 @@ void m_run_gs(struct m *m)
         begin_run(m, pick);
         context_switch(&m->home, &pick.g->stack->context, m);
         if (!protocol_queues_departure(m))
-            publish_departure(m);
+            publish_departure_of_kind(m, m->left.kind);
     }
 }

@@ -20,6 +20,7 @@ void p_init(int id)
         return;
     p->id = id;
     p->queue = id < SL_MAX_PROCS ? id : SL_NO_P;
+    protocol_prepares(p);
     p->counters = &run.stats->per_p[id];
     raise_peak(&run.stats->blocks_used, (uint32_t)id + 1);
     if (run.own_counter_count)

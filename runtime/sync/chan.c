@@ -21,12 +21,12 @@ void sl_chan_free(struct sl_chan *chan)
 }
 
 /* Parks at the end of the queue that begins at `first`. Returns false if a close ended the wait. */
-static inline bool wait_for_partner(struct m *m, struct sl_chan *chan, struct sl_g **first)
+ALWAYS_INLINE bool wait_for_partner(struct m *m, struct sl_chan *chan, struct sl_g **first)
 {
     struct sl_g *self = m->g;
     self->delivered = false;
     self->head.next = NULL;
-    if (*first)
+    if (unlikely(*first))
         chan->last_parked->head.next = self;
     else
         *first = self;
@@ -35,7 +35,25 @@ static inline bool wait_for_partner(struct m *m, struct sl_chan *chan, struct sl
     return self->delivered;
 }
 
-static inline void unlock_and_ready(struct m *m, struct sl_chan *chan, struct sl_g *partner)
+static bool wait_to_send(void *m, void *chan, uint64_t value)
+{
+    ((struct m *)m)->g->value = value;
+    if (unlikely(!wait_for_partner(m, chan, &((struct sl_chan *)chan)->senders)))
+        runtime_fatal("send on closed channel", NULL);
+    return true;
+}
+
+static bool wait_to_receive(void *m, void *chan, uint64_t value_address)
+{
+    struct sl_g *self = ((struct m *)m)->g;
+    self->value = 0;
+    bool ok = wait_for_partner(m, chan, &((struct sl_chan *)chan)->receivers);
+    if (value_address)
+        *(uint64_t *)value_address = self->value;
+    return ok;
+}
+
+ALWAYS_INLINE void unlock_and_ready(struct m *m, struct sl_chan *chan, struct sl_g *partner)
 {
     lock_release(&chan->lock, RANK_WAIT_QUEUE);
     if (partner) {
@@ -58,9 +76,7 @@ void sl_chan_send(struct sl_chan *chan, uint64_t value)
     } else if (chan->length < chan->capacity) {
         buffer_push(chan, value);
     } else {
-        m->g->value = value;
-        if (!wait_for_partner(m, chan, &chan->senders))
-            runtime_fatal("send on closed channel", NULL);
+        call_that_switches(m, chan, value, wait_to_send);
         return;
     }
     unlock_and_ready(m, chan, receiver);
@@ -89,10 +105,7 @@ bool sl_chan_receive(struct sl_chan *chan, uint64_t *value)
         received = chan->senders->value;
         unlock_and_ready(m, chan, take_parked(&chan->senders));
     } else {
-        struct sl_g *self = m->g;
-        self->value = 0;
-        ok = wait_for_partner(m, chan, &chan->receivers);
-        received = self->value;
+        return call_that_switches(m, chan, (uintptr_t)value, wait_to_receive);
     }
     if (value)
         *value = received;

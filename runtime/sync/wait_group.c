@@ -4,25 +4,34 @@
 
 enum { HAS_WAITERS = 1, ONE = 2 };
 
-void sl_wait_group_add(struct sl_wait_group *group, int64_t delta)
+NEVER_INLINE void wake_waiters(struct sl_wait_group *group)
 {
-    struct m *m = runtime_enter_from_anywhere();
-    int64_t word = atomic_fetch_add(&group->count, delta * ONE) + delta * ONE;
-    if (unlikely(word < 0))
-        runtime_fatal("sync: negative WaitGroup counter", NULL);
-    if (word != HAS_WAITERS || delta == 0)
-        return;
     lock_acquire(&group->lock, RANK_WAIT_QUEUE);
     struct sl_g_list waiters = group->waiters;
     group->waiters = (struct sl_g_list){0};
     atomic_fetch_and(&group->count, ~(int64_t)HAS_WAITERS);
     lock_release(&group->lock, RANK_WAIT_QUEUE);
-    gs_ready(m, waiters);
+    gs_ready(current_m(), waiters);
+}
+
+ALWAYS_INLINE void add(struct sl_wait_group *group, int64_t delta)
+{
+    runtime_enter_from_anywhere();
+    int64_t word = atomic_fetch_add(&group->count, delta * ONE) + delta * ONE;
+    if (unlikely(word < 0))
+        runtime_fatal("sync: negative WaitGroup counter", NULL);
+    if (unlikely(word == HAS_WAITERS) && delta != 0)
+        wake_waiters(group);
+}
+
+void sl_wait_group_add(struct sl_wait_group *group, int64_t delta)
+{
+    add(group, delta);
 }
 
 void sl_wait_group_done(struct sl_wait_group *group)
 {
-    sl_wait_group_add(group, -1);
+    add(group, -1);
 }
 
 void sl_wait_group_wait(struct sl_wait_group *group)

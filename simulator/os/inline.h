@@ -9,5 +9,6 @@ void os_prefetch_to_write(const void *address);
 void os_pause(int times);
 void os_lock_wanted(bool is_scheduler_lock);
 void os_lock_taken(bool is_scheduler_lock);
+void os_stack_changes(void **save_sp, void *sp);
 
 #endif

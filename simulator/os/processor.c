@@ -55,19 +55,13 @@ uint64_t compute_rounds(uint64_t state, int64_t rounds)
     return state + (uint64_t)rounds;
 }
 
-/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
-void *__real_context_jump(void **save_sp, void *sp, void *message);
-void *__wrap_context_jump(void **save_sp, void *sp, void *message);
-
-/* The switch is in assembly, which has no hooks. It saves registers on one stack and restores them
- * from another, and the return that follows is mispredicted. */
-void *__wrap_context_jump(void **save_sp, void *sp, void *message)
+/* The switch is in assembly, which has no hooks. Registers are saved on one stack and restored from
+ * another. */
+void os_stack_changes(void **save_sp, void *sp)
 {
     enum { SAVED_BYTES = 128, ACCESSES = 8 };
     cache_access_range(__builtin_frame_address(0), SAVED_BYTES, STORE);
     cache_access(save_sp, STORE);
     cache_access_range(sp, SAVED_BYTES, LOAD);
     engine_work(ACCESSES * machine.access);
-    return __real_context_jump(save_sp, sp, message);
 }
-/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */

@@ -51,6 +51,9 @@ HOOK(int, victim, (int thief, unsigned step, uint32_t random),
      ((void)random, (int)step + 1 < sl_procs() ? (thief + 1 + (int)step) % sl_procs() : SL_NO_P))
 HOOK(unsigned, wake_cost, (int waker, int idle), waker > idle)
 HOOK(bool, should_yield, (int p, struct sl_g *g), p < 0 && g)
+HOOK(bool, put_woken, (int p, struct sl_g *g), (sound_put(p, g, SL_PUT_WOKEN), true))
+HOOK(struct sl_swap, swap, (int p, uint32_t tick, struct sl_g *g),
+     ((void)(p && tick && g), (struct sl_swap){0}))
 /* NOLINTEND(readability-avoid-return-with-void-value) */
 
 static const char *const counters[] = {"visits", NULL};
@@ -74,7 +77,9 @@ static const char *const counters[] = {"visits", NULL};
                                              .worth_stealing = worth_stealing,                     \
                                              .forecast_call = forecast_call,                       \
                                              .call_took = call_took,                               \
-                                             .take_on_loan = take_on_loan};                        \
+                                             .take_on_loan = take_on_loan,                         \
+                                             .put_woken = put_woken,                               \
+                                             .swap = swap};                                        \
     SL_POLICY(plain);                                                                              \
     SL_POLICY(lending)
 

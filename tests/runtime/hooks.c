@@ -1,4 +1,4 @@
-/* The optional hooks and services of policy.h, each added to a copy of gmp. */
+/* The optional hooks and services of policy.h, each added to a copy of a built-in policy. */
 #include "contract/contract.h"
 #include "gmp.h"
 #include "sched/scheduler.h"
@@ -7,14 +7,14 @@
 #include <string.h>
 #include <unistd.h>
 
-static struct sl_policy gmp, own;
+static struct sl_policy original, own;
 
-static void copy_gmp(void)
+static void copy_policy(const char *name)
 {
     struct sl_policy_choice choice;
     struct sl_error error;
-    ck_assert(sl_policy_choose("gmp", &choice, &error));
-    own = gmp = *choice.policy;
+    ck_assert(sl_policy_choose(name, &choice, &error));
+    own = original = *choice.policy;
     own.name = "own";
 }
 
@@ -31,7 +31,7 @@ static int counts_told[4], times_told;
 static bool init_with_count(const struct sl_settings *settings, struct sl_traits *traits)
 {
     counts_told[times_told++] = sl_procs();
-    return gmp.init(settings, traits);
+    return original.init(settings, traits);
 }
 
 static void note_count(int procs)
@@ -47,7 +47,7 @@ static void shrink_and_grow(void)
 
 START_TEST(policy_is_told_each_p_count)
 {
-    copy_gmp();
+    copy_policy("gmp");
     own.init = init_with_count;
     own.resized = note_count;
     register_own(NULL);
@@ -60,7 +60,7 @@ static void put_and_count_class(int p, struct sl_g *g, enum sl_put_reason why)
 {
     if (why == SL_PUT_SPAWNED)
         sl_count_own(sl_g_class(g) == 200);
-    gmp.put(p, g, why);
+    original.put(p, g, why);
 }
 
 static void finish(void *group)
@@ -84,7 +84,7 @@ static void spawn_in_two_classes(void)
 
 START_TEST(policy_sees_classes_and_counts_afresh_in_each_run)
 {
-    copy_gmp();
+    copy_policy("gmp");
     own.put = put_and_count_class;
     own.counters = (const char *const[]){"plain", "classed", NULL};
     register_own(NULL);
@@ -98,7 +98,7 @@ END_TEST
 
 START_TEST(bad_counters_are_refused)
 {
-    copy_gmp();
+    copy_policy("gmp");
     own.counters = (const char *const[]){"a b", NULL};
     register_own("'a b'");
     own.counters = (const char *const[]){"a", "a", NULL};
@@ -118,7 +118,7 @@ static void count_run(intptr_t unused)
 
 static struct sl_pick take_the_yielder(int p, uint32_t tick)
 {
-    return sl_yielding() ? (struct sl_pick){sl_yielding(), SL_FROM_LOCAL} : gmp.take(p, tick);
+    return sl_yielding() ? (struct sl_pick){sl_yielding(), SL_FROM_LOCAL} : original.take(p, tick);
 }
 
 static void yield_in_vain(void)
@@ -133,7 +133,7 @@ static void yield_in_vain(void)
 
 START_TEST(take_may_keep_the_g_that_yields)
 {
-    copy_gmp();
+    copy_policy("gmp");
     own.take = take_the_yielder;
     register_own(NULL);
     run_on("own", 1, yield_in_vain);
@@ -164,7 +164,7 @@ static void wake_one_p(void)
 
 START_TEST(cheapest_idle_p_is_woken)
 {
-    copy_gmp();
+    copy_policy("gmp");
     own.wake_cost = prefer_p_5;
     register_own(NULL);
     run_on("own:preempt=off", 8, wake_one_p);
@@ -185,7 +185,7 @@ static int count_down(int thief, unsigned step, uint32_t random)
 static struct sl_g *steal_from_named(int thief, int victim, bool last_pass)
 {
     REQUIRE_EQUAL(victim, named[thief]);
-    return gmp.steal(thief, victim, last_pass);
+    return original.steal(thief, victim, last_pass);
 }
 
 static bool one_searcher(int searching)
@@ -203,7 +203,7 @@ static void have_work_stolen(void)
 
 START_TEST(thieves_follow_the_policys_order)
 {
-    copy_gmp();
+    copy_policy("gmp");
     own.victim = count_down;
     own.steal = steal_from_named;
     register_own(NULL);
@@ -224,7 +224,7 @@ static void search_with_company(void)
 
 START_TEST(policy_is_asked_before_a_second_thread_searches)
 {
-    copy_gmp();
+    copy_policy("gmp");
     own.may_search = one_searcher;
     register_own(NULL);
     run_on("own", 1, search_with_company);
@@ -238,7 +238,7 @@ static unsigned scattered_cost(int waker, int idle)
 
 START_TEST(search_hooks_keep_the_contract)
 {
-    copy_gmp();
+    copy_policy("gmp");
     own.victim = count_down;
     own.may_search = one_searcher;
     own.wake_cost = scattered_cost;
@@ -253,7 +253,7 @@ END_TEST
 
 START_TEST(only_a_built_in_name_can_be_taken_over)
 {
-    copy_gmp();
+    copy_policy("gmp");
     own.name = "tokio";
     register_own(NULL);
     struct sl_policy_choice choice;
@@ -276,8 +276,58 @@ START_TEST(a_cpu_has_a_place)
 }
 END_TEST
 
+/* ---- The short cuts ---- */
+
+enum { TURNS = 100 };
+static int puts_seen[SL_PUT_BEHIND + 1];
+static struct sl_chan *relay;
+
+static void put_and_count_reason(int p, struct sl_g *g, enum sl_put_reason why)
+{
+    puts_seen[why]++;
+    original.put(p, g, why);
+}
+
+static void receive_until_closed(void *unused)
+{
+    (void)unused;
+    while (sl_chan_receive(relay, NULL))
+        continue;
+}
+
+static void yield_for_ever(void *unused)
+{
+    (void)unused;
+    for (;;)
+        sl_yield();
+}
+
+static void send_and_yield(void)
+{
+    relay = sl_chan_new(0);
+    sl_spawn(receive_until_closed, NULL);
+    sl_spawn(yield_for_ever, NULL);
+    for (int i = 0; i < TURNS; i++) {
+        sl_chan_send(relay, 0);
+        sl_yield();
+    }
+}
+
+START_TEST(short_cuts_do_not_pass_by_a_wrapped_put)
+{
+    copy_policy("adaptive");
+    own.put = put_and_count_reason;
+    register_own(NULL);
+    run_on("own:preempt=off", 1, send_and_yield);
+    ck_assert_int_ge(puts_seen[SL_PUT_WOKEN], TURNS);
+    ck_assert_int_ge(puts_seen[SL_PUT_YIELDED], TURNS);
+    ck_assert(sl_policy_in_full(sl_policy_at(0)).swap); /* adaptive keeps its own */
+}
+END_TEST
+
 SUITE(hooks)
 {
+    tcase_add_test(tests, short_cuts_do_not_pass_by_a_wrapped_put);
     tcase_add_test(tests, policy_is_told_each_p_count);
     tcase_add_test(tests, policy_sees_classes_and_counts_afresh_in_each_run);
     tcase_add_test(tests, bad_counters_are_refused);

@@ -51,6 +51,20 @@ START_TEST(ring_is_first_in_first_out_up_to_its_capacity)
 }
 END_TEST
 
+START_TEST(swap_hides_the_new_g_until_the_tail_moves)
+{
+    ck_assert(!sl_ring_swap(ring_holding(0, CAPACITY, 0), g_number(0)).next);
+    for (uint32_t count = 1; count <= CAPACITY; count++) {
+        struct sl_ring *ring = ring_holding(0, CAPACITY, count);
+        struct sl_swap swap = sl_ring_swap(ring, g_number(count));
+        ck_assert(swap.next == g_number(0));
+        ck_assert_int_eq(sl_ring_length(ring), count - 1);
+        ++*swap.tail;
+        require_contents(ring, 1, count + 1);
+    }
+}
+END_TEST
+
 /* Go's SchedLocalQueueSteal. */
 START_TEST(thief_takes_the_older_half_rounded_up_and_runs_its_last)
 {
@@ -131,6 +145,15 @@ static bool take_as_owner(void)
     return note_taken(use_deque ? sl_deque_take_newest(&deque) : sl_ring_get(&deque.ring));
 }
 
+static bool swap_in(uint32_t number)
+{
+    stand_ins[number].notes[0] = 10;
+    struct sl_swap swap = sl_ring_swap(&deque.ring, g_number(number));
+    if (note_taken(swap.next))
+        ++*swap.tail;
+    return swap.next != NULL;
+}
+
 static void linger(void)
 {
     static _Thread_local unsigned calls;
@@ -152,6 +175,8 @@ START_TEST(each_g_comes_out_once_despite_thieves)
             take_as_owner();
         if (i % 8 < 5)
             take_as_owner();
+        if (!use_deque && i % 8 == 6 && i + 1 < STAND_INS)
+            i += swap_in(i + 1);
     }
     while (take_as_owner())
         continue;
@@ -268,6 +293,7 @@ END_TEST
 SUITE(queues)
 {
     tcase_add_test(tests, ring_is_first_in_first_out_up_to_its_capacity);
+    tcase_add_test(tests, swap_hides_the_new_g_until_the_tail_moves);
     tcase_add_test(tests, thief_takes_the_older_half_rounded_up_and_runs_its_last);
     tcase_add_test(tests, thief_takes_no_more_than_fits);
     tcase_add_test(tests, overflow_gives_way_to_a_thief_that_has_made_room);
