@@ -42,6 +42,16 @@ bool ratio_is_same(struct ratio ratio)
            ratio.high <= 1 + SAME_WITHIN;
 }
 
+bool ratio_is_better(struct ratio ratio)
+{
+    return ratio_is_gain(ratio) && !ratio_is_same(ratio);
+}
+
+bool ratio_is_worse(struct ratio ratio)
+{
+    return ratio_is_loss(ratio) && !ratio_is_same(ratio);
+}
+
 bool ratio_is_decided(struct ratio ratio)
 {
     return ratio_is_same(ratio) || (ratio_has_verdict(ratio) && ratio.verdict != RATIO_UNCLEAR);

@@ -26,6 +26,11 @@ enum verdict ratio_at_most(struct ratio ratio, double bound);
  * though a small one. */
 bool ratio_is_same(struct ratio ratio);
 
+/* A gain or a loss that is not also the same. Samples that hardly vary, as simulated ones do, make
+ * even a gain of 0.1% clear. */
+bool ratio_is_better(struct ratio ratio);
+bool ratio_is_worse(struct ratio ratio);
+
 /* Whether a comparison has its answer: better, worse, same or starved. */
 bool ratio_is_decided(struct ratio ratio);
 

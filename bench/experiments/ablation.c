@@ -170,8 +170,8 @@ static void add_verdict(struct report *report, const struct results *results)
             continue;
         struct ablation_walk walk = ablation_walk(results, start->workload, start->procs);
         walks++;
-        gains += ratio_is_gain(walk.total) && !ratio_is_same(walk.total);
-        losses += ratio_is_loss(walk.total) && !ratio_is_same(walk.total);
+        gains += ratio_is_better(walk.total);
+        losses += ratio_is_worse(walk.total);
         best[walk.best]++;
         worst[walk.worst]++;
     }

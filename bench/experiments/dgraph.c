@@ -41,12 +41,6 @@ static struct dgraph_finding found(enum dgraph_limit limit, char *explanation)
     return (struct dgraph_finding){limit, explanation};
 }
 
-/* Samples that hardly vary, as simulated ones do, make even a gain of 0.1% clear. */
-static bool is_real_gain(struct ratio ratio)
-{
-    return ratio_is_gain(ratio) && !ratio_is_same(ratio);
-}
-
 /* The device is what remains once memory, the readers and the CPUs are ruled out. */
 struct dgraph_finding dgraph_find(const struct results *results, const struct dgraph_shape *shape)
 {
@@ -71,10 +65,10 @@ struct dgraph_finding dgraph_find(const struct results *results, const struct dg
                       "memory, so the CPUs were the limit and this says nothing about a "
                       "disk. Choose a folder on a real disk, or a file that is not cached.",
                       100 * median_of(at_128, DEVICE_SHARE)));
-    if (is_real_gain(gain))
+    if (ratio_is_better(gain))
         return found(LIMIT_PROCS,
                      xstrdup("The default P count leaves the disk underused, as dgraph found."));
-    if (is_real_gain(more_readers))
+    if (ratio_is_better(more_readers))
         return found(LIMIT_READERS, xasprintf("No clear gain: the number of readers was the limit. "
                                               "Four times as many give %s.",
                                               more.text));
@@ -83,7 +77,7 @@ struct dgraph_finding dgraph_find(const struct results *results, const struct dg
                      xasprintf("No clear gain: the CPUs were the limit. At 128 Ps, %.2f "
                                "of %g were busy.",
                                used, allowed));
-    if (ratio_is_loss(gain) && !ratio_is_same(gain))
+    if (ratio_is_worse(gain))
         return found(LIMIT_UNKNOWN,
                      xasprintf("128 Ps read less than the default does, with %.2f of "
                                "%g CPUs busy.",
