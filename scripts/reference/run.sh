@@ -60,6 +60,15 @@ records_in() {
     find_in "$1" -name run.json -o -name 'samples.jsonl*' -o -name untestable.txt
 }
 
+# A check looks at no chart of a report, so it saves their time by hiding gnuplot.
+report_on() {
+    [ "$action" = check ] || {
+        "$schedlab" report "$1"
+        return
+    }
+    PATH=/nonexistent "$schedlab" report "$1" 2>"$work/complaints" || ! cat "$work/complaints" >&2
+}
+
 derive_from() {
     [ -f "$1/run.json" ] || die "'$1' holds no run"
     records_in "$1" | copy "$1" "$fresh"
@@ -70,7 +79,7 @@ derive_from() {
     for manifest in "$fresh"/run.json "$fresh"/*/run.json; do
         folder=${manifest%/*}
         [ ! -f "$manifest" ] || [ -f "$folder/summary.csv" ] ||
-            "$schedlab" report "$folder" >/dev/null || die "cannot report on '$1${folder#"$fresh"}'"
+            report_on "$folder" >/dev/null || die "cannot report on '$1${folder#"$fresh"}'"
     done
 }
 

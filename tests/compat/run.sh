@@ -19,6 +19,11 @@ compile() {
     exits 0 cc -O2 -I"$release/include" "$@"
 }
 
+# Nothing here looks at a chart, and gnuplot would take most of the time.
+without_charts() {
+    exits 0 env PATH=/nonexistent "$schedlab" "$@"
+}
+
 # exports BINARY LIST
 exports() {
     nm -D --defined-only "$1" | awk '{ print $3 }' >exported
@@ -96,20 +101,20 @@ try_results() {
     tar -xzf "$release/results.tar.gz"
     for kind in sweep dgraph ablation tuned advise; do
         mv $kind/summary.csv written.csv
-        exits 0 "$schedlab" report $kind
+        without_charts report $kind
         exits 0 same_summary written.csv $kind/summary.csv
         holds test -s $kind/report.html
     done
 
     for id in $(claim_ids claims/claims.json); do
-        exits 0 "$schedlab" report claims
+        without_charts report claims
         says "$id"
         mv "claims/claims/$id/summary.csv" written.csv
-        exits 0 "$schedlab" report "claims/claims/$id"
+        without_charts report "claims/claims/$id"
         exits 0 same_summary written.csv "claims/claims/$id/summary.csv"
     done
     mv claims/claims.json written.json
-    exits 0 "$schedlab" claims --from claims
+    without_charts claims --from claims
     holds test "$(claim_ids claims/claims.json)" = "$(claim_ids written.json)"
 }
 

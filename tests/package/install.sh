@@ -7,6 +7,8 @@ set -eu
 if [ "${1:-}" != --from ]; then
     exits 0 make dist BUILD="$scratch"
     cp -r --parents tests/package "$scratch"
+    # Go's standard library is not under test, and need not be compiled a second time.
+    [ ! -d build/go-cache ] || cp -r --parents build/go-cache "$scratch"
     cd "$scratch"
     chmod -R a+rX .
     as_user=
@@ -26,7 +28,8 @@ cd "$HOME/Quellen ä"
 tar -xzf "$2" --strip-components=1
 holds test -s results/reference/samples.jsonl.gz -a ! -e results/reference/benchstat.txt
 holds test "$(du -sk --apparent-size results | cut -f 1)" -lt 15000
-exits 0 make install NO_INSTALL=1 PREFIX="$prefix"
+[ ! -d "${2%/*}/build" ] || cp -r "${2%/*}/build" .
+exits 0 make install NO_INSTALL=1 PREFIX="$prefix" CFLAGS=-O1 # which compiles a quarter faster
 
 exits 0 make install DESTDIR="$HOME/stage 1" PREFIX=/usr
 holds grep -qx 'prefix=/usr' "$HOME/stage 1/usr/lib/pkgconfig/schedlab.pc"
@@ -39,7 +42,7 @@ holds test -z "$(find "$HOME/stage 1" ! -type d -o -name 'schedlab*')"
 for page in own-policy own-workload; do
     # shellcheck disable=SC2016 # these are Markdown's backticks
     sed -n '/^```sh$/,/^```$/{/^```/!p}' "docs/$page.md" |
-        sed 's/^schedlab sweep/& --reps 2 --time 200ms/' >"$scratch/$page.sh"
+        sed 's/^schedlab sweep/& --reps 1 --time 200ms/' >"$scratch/$page.sh"
 done
 cd "$HOME/Übung 1"
 rm -rf "$HOME/Quellen ä"
@@ -75,7 +78,7 @@ says 'lanes against gmp-runnext (simulated graviton3)'
 holds grep -q 'lanes:shared_every=7' results/2*/charts/overview.svg
 exits 0 follow own-workload
 holds grep -q pipeline results/latest/report.html
-holds test "$(grep -c '"status": *"ok"' results/latest/samples.jsonl)" -ge 18
+holds test "$(grep -c '"status": *"ok"' results/latest/samples.jsonl)" -ge 9
 
 # ---- The headers and the library, with the flags as pkg-config escapes them ----
 

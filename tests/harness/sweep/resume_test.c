@@ -109,7 +109,7 @@ START_TEST(every_command_resumes)
     const struct stop *stop = &stops[_i];
     if (strcmp(stop->stage, "out/go") == 0 && !go_is_built())
         stop--;
-    shell("head -c 1M /dev/zero >data");
+    shell("truncate --size=64K data"); /* a hole, which dgraph reads without the disk */
     stop_in(stop);
     const char *other = strcmp(stop->words[0], "tuned") == 0 ? "advise" : "tuned";
     assert_refused(QUIETLY(other, "--resume", "--out=out"), "out");
