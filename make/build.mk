@@ -6,11 +6,12 @@ BUILD := build$(if $(VARIANT),/$(VARIANT))
 CFLAGS ?= -O2 -g
 CXXFLAGS ?= -O2 -g
 
-# SL_CHECKED turns on the runtime's own assertions and its race points.
+# SL_CHECKED turns on the runtime's own assertions and its race points. A sanitizer's report needs
+# only the line numbers of -g1, which compiles a sixth faster.
 checked_FLAGS := -DSL_CHECKED
-asan_FLAGS := -DSL_CHECKED -O1 -fsanitize=address,undefined -fno-sanitize-recover=all \
+asan_FLAGS := -DSL_CHECKED -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all \
 	-fno-omit-frame-pointer
-tsan_FLAGS := -DSL_CHECKED -O1 -fsanitize=thread
+tsan_FLAGS := -DSL_CHECKED -O1 -g1 -fsanitize=thread
 aarch64_FLAGS := -DSL_CHECKED
 shared_FLAGS := -fPIC -ftls-model=initial-exec -fno-semantic-interposition
 VARIANT_FLAGS := $($(VARIANT)_FLAGS)
@@ -64,7 +65,14 @@ $(BUILD)/$(SONAME): $(RUNTIME)
 $(BUILD)/test-runtime: $(call objects,$(call sources,tests/runtime)) $(TEST_SUPPORT) $(CONTRACT) $(RUNTIME)
 	$(LINK) -Wl,--wrap=os_task_is_asleep $(RUNTIME_LIBS) $(CHECK_LIBS)
 
-$(BUILD)/test-harness: $(call objects,$(call sources,tests/harness)) $(TEST_SUPPORT) $(HARNESS) $(RUNTIME)
+# TSan has nothing to find in these. They test code with one thread, and any sample that they take
+# is simulated, or of a kind that the other suites take too.
+ONE_THREAD_TESTS := $(patsubst %,tests/harness/%_test.c,analysis/% report/% util/% \
+	$(addprefix experiments/,claims plans scaling tune_choice tune_command) gotrace/explain \
+	gotrace/reader runners/command_output runners/simulated sweep/resume sweep/rounds)
+HARNESS_TESTS := $(filter-out $(if $(filter tsan,$(VARIANT)),$(ONE_THREAD_TESTS)),$(call sources,tests/harness))
+
+$(BUILD)/test-harness: $(call objects,$(HARNESS_TESTS)) $(TEST_SUPPORT) $(HARNESS) $(RUNTIME)
 	$(LINK) $(HARNESS_LIBS) $(CHECK_LIBS)
 
 # With any sanitizer on, gcc has declarations of its own for the functions that this file defines.
