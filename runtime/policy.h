@@ -239,6 +239,10 @@ struct sl_g *sl_yielding(void);
  * The Ps may then be stuck, so no G should be kept for them. */
 bool sl_loans_stand_in(void);
 
+/* For a policy with `worth_stealing`: whether the P's thread is waiting for the lock of a channel,
+ * or another lock inside the runtime. */
+bool sl_p_waits_for_lock(int p);
+
 void sl_count(enum sl_counter counter); /* adds one, on the caller's P */
 void sl_count_own(unsigned index);      /* the same, for one of the policy's `counters` */
 bool sl_p_is_running(int p);            /* as opposed to idle or in a blocking call */

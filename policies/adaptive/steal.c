@@ -8,19 +8,23 @@ enum {
 
 bool adaptive_worth_stealing(int p)
 {
-    return sl_ring_length(&adaptive_ps[p].waiting) > 0 ||
-           fresh_gs(&adaptive_ps[p]) > keeps(&adaptive_ps[p]);
+    if (sl_ring_length(&adaptive_ps[p].waiting) > 0)
+        return true;
+    uint32_t fresh = fresh_gs(&adaptive_ps[p]);
+    return fresh > keeps(&adaptive_ps[p]) && (fresh > 1 || !sl_p_waits_for_lock(p));
 }
 
-/* Watches whether the owner leaves its next G waiting. */
+/* Watches whether the owner leaves its next G waiting. A wait for a lock does not count: that G
+ * probably wants the same lock, and one more thread in its queue would slow them all. */
 bool next_lingers(struct local *local)
 {
     uint32_t before = readied(local);
-    if (fresh_gs(local) == 0)
+    int p = (int)(local - adaptive_ps);
+    if (fresh_gs(local) == 0 || sl_p_waits_for_lock(p))
         return false;
     for (int64_t until = sl_now() + GRACE_NS; sl_now() < until;)
         continue;
-    return fresh_gs(local) > 0 && readied(local) == before;
+    return fresh_gs(local) > 0 && readied(local) == before && !sl_p_waits_for_lock(p);
 }
 
 struct sl_g *steal_next(struct local *victim)

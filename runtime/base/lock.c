@@ -7,12 +7,19 @@
 #include <limits.h>
 
 _Alignas(SL_CACHE_LINE) _Atomic uint32_t lock_buckets[LOCK_BUCKETS];
+void (*lock_wait_hook)(bool waits);
 static int spin_rounds; /* 0 on one CPU, where the holder cannot run while we spin */
 
 void locks_init(bool multicore)
 {
     spin_rounds = multicore ? LOCK_SPIN_ROUNDS : 0;
     os_fence_all_threads_init();
+}
+
+static void report_wait(bool waits)
+{
+    if (lock_wait_hook)
+        lock_wait_hook(waits);
 }
 
 static bool spin_then_yield(_Atomic uint32_t *state, uint32_t locked)
@@ -37,19 +44,24 @@ static bool spin_then_yield(_Atomic uint32_t *state, uint32_t locked)
  * kernel refuses the membarrier, the waiter never sleeps and goes on yielding. */
 void lock_wait(struct sl_lock *lock)
 {
+    report_wait(true);
     while (!spin_then_yield(&lock->state, LOCKED)) {
         uint32_t marked = atomic_fetch_or(lock_bucket(lock), 1) | 1;
         if (os_fence_all_threads() && atomic_load(&lock->state) == LOCKED)
             os_futex_wait(lock_bucket(lock), marked, FOREVER);
     }
+    report_wait(false);
 }
 
 /* Wakes them all, since locks share buckets. Only the first releaser to get here makes the call. */
 void lock_wake(_Atomic uint32_t *bucket)
 {
     uint32_t word = atomic_load(bucket);
-    if (word % 2 && atomic_compare_exchange_strong(bucket, &word, word + 1))
+    if (word % 2 && atomic_compare_exchange_strong(bucket, &word, word + 1)) {
+        report_wait(true);
         os_futex_wake(bucket, INT_MAX);
+        report_wait(false);
+    }
 }
 
 void futex_lock_wait(struct futex_lock *lock)

@@ -56,6 +56,9 @@ static inline _Atomic uint32_t *lock_bucket(const struct sl_lock *lock)
     return &lock_buckets[(uintptr_t)lock / SL_CACHE_LINE % LOCK_BUCKETS];
 }
 
+/* If set, called before and after a thread waits for a struct sl_lock, or wakes its waiters. */
+extern void (*lock_wait_hook)(bool waits);
+
 void locks_init(bool multicore);
 void lock_wait(struct sl_lock *lock);
 void lock_wake(_Atomic uint32_t *bucket);

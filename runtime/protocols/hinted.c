@@ -66,8 +66,21 @@ void hinted_before_io_wait(struct m *m)
         wake_spinner(m);
 }
 
+static void note_lock_wait(bool waits)
+{
+    const struct m *m = current_m();
+    if (m && m->p)
+        store_relaxed(&m->p->waits_for_lock, waits);
+}
+
+bool sl_p_waits_for_lock(int p)
+{
+    return load_relaxed(&run.ps[p].waits_for_lock);
+}
+
 void hinted_install(void)
 {
+    lock_wait_hook = note_lock_wait;
     protocol.hinted = true;
     protocol.swap = run.policy.swap;
     protocol.put_woken = protocol.publish ? NULL : run.policy.put_woken;

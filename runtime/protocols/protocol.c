@@ -6,6 +6,7 @@ struct protocol protocol;
 
 void protocol_choose(void)
 {
+    lock_wait_hook = NULL;
     protocol = (struct protocol){
         .find_work = find_work,
         .search = search_for_work,

@@ -66,6 +66,7 @@ struct p {
     /* Used only in protocols/. */
     _Atomic(struct m *) holder; /* the latest, for the monitor; Ms last through a run */
     bool awaits_first_g;
+    _Atomic bool waits_for_lock;
     uint32_t spared_tick, renewed_tick;
     _Atomic uint32_t renewals; /* time slices started with no tick */
 
