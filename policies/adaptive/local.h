@@ -144,9 +144,15 @@ static inline struct sl_pick take_local(struct local *local, uint32_t tick)
     return (struct sl_pick){g, SL_FROM_LOCAL};
 }
 
+/* For other threads. The queues take turns here too, since loans may do nearly all of the taking.
+ * Each take moves one of the two heads, so their sum says whose turn it is. */
 static inline struct sl_g *take_oldest(struct local *victim)
 {
-    struct sl_g *g = sl_ring_take_oldest(&victim->waiting);
+    uint32_t takes = atomic_load_explicit(&victim->waiting.head, memory_order_relaxed) +
+                     atomic_load_explicit(&victim->spawned.ring.head, memory_order_relaxed);
+    struct sl_g *g = takes % 2 ? sl_deque_take_oldest(&victim->spawned) : NULL;
+    if (!g)
+        g = sl_ring_take_oldest(&victim->waiting);
     return g ? g : sl_deque_take_oldest(&victim->spawned);
 }
 

@@ -23,9 +23,10 @@
 #include <limits.h>
 
 #define LOOK_PERIOD_NS SL_MS
-#define LEASE_NS (10 * SL_MS)     /* stand-ins outlast the last sight of a blocked thread by this */
-#define CPU_WINDOW_NS (8 * SL_MS) /* the process's CPU time lags by up to a tick of the kernel */
-#define FULL_SHARE 0.95           /* of the Ps' CPUs */
+#define LEASE_NS (10 * SL_MS) /* stand-ins outlast the last sight of a blocked thread by this */
+#define ENDING_GAP_NS (200 * SL_US) /* for each P: hand-offs of 10 us then cost it 5% */
+#define CPU_WINDOW_NS (8 * SL_MS)   /* the process's CPU time lags by up to a tick of the kernel */
+#define FULL_SHARE 0.95             /* of the Ps' CPUs */
 #define BUSY_SHARE 0.8 /* of one CPU: a thread that has used this much is not asked about */
 enum { PS_PER_LOOK = 8, LOANS_PER_LOOK = 4, CROWDED_LOOKS = 8 };
 
@@ -36,6 +37,7 @@ static struct {
     _Alignas(2 * SL_CACHE_LINE) _Atomic bool standing_in;
     _Atomic bool went_on;   /* a loan has taken up another G since the last look */
     _Atomic int most_loans; /* beyond this, a loan ends with its G's turn */
+    _Alignas(2 * SL_CACHE_LINE) _Atomic int64_t next_ending;
 } shared;
 
 /* The monitor's. */
@@ -51,6 +53,7 @@ void stand_ins_reset(void)
     watch = (struct watch){0};
     atomic_store(&shared.standing_in, false);
     atomic_store(&shared.most_loans, INT_MAX);
+    atomic_store(&shared.next_ending, 0);
 }
 
 bool sl_loans_stand_in(void)
@@ -64,11 +67,25 @@ bool stand_ins_too_many_loans(void)
     return most < INT_MAX && protocol_extra_ps() > most;
 }
 
+/* The Ps go on lending, so each loan that is ended costs a hand-off later. With short calls that
+ * could be one for every call, and the threads that it wakes would keep the CPUs looking crowded.
+ * So endings are paced. Two threads may race to the same one, which is harmless. */
+static bool may_end_a_loan(void)
+{
+    int64_t now = sl_now(), due = load_relaxed(&shared.next_ending);
+    if (now < due)
+        return false;
+    if (due < now - LOOK_PERIOD_NS)
+        due = now - LOOK_PERIOD_NS;
+    store_relaxed(&shared.next_ending, due + ENDING_GAP_NS / procs_now());
+    return true;
+}
+
 bool stand_ins_loan_is_surplus(void)
 {
     if (!load_relaxed(&shared.went_on))
         store_relaxed(&shared.went_on, true);
-    return stand_ins_too_many_loans();
+    return stand_ins_too_many_loans() && may_end_a_loan();
 }
 
 /* How long a loan may run one G that makes no call. */

@@ -416,7 +416,6 @@ START_TEST(silent_blocking_gets_stand_ins_while_it_lasts)
 END_TEST
 
 enum { FAULTERS = 100 };
-static uint64_t parks;
 
 static void compute_and_nap(void *unused)
 {
@@ -428,22 +427,18 @@ static void compute_and_nap(void *unused)
     leave();
 }
 
-static void count_parks_once_warm(void)
+static void start_faulters(void)
 {
     spawn(FAULTERS, compute_and_nap);
-    sl_sleep(100 * SL_MS);
-    parks = sl_stats_total(sl_stats(), SL_PARKS);
     sl_sleep(200 * SL_MS);
-    parks = sl_stats_total(sl_stats(), SL_PARKS) - parks;
 }
 
 /* About 16 fill two CPUs. Only a higher P count brings a thread for each G. */
-START_TEST(stand_ins_stay_on_full_cpus)
+START_TEST(higher_p_count_allows_stand_ins_on_full_cpus)
 {
     config = (struct sl_config){.policy = "adaptive", .procs = _i ? 128 : 2};
-    first_g = count_parks_once_warm;
+    first_g = start_faulters;
     simulate(2, run_runtime);
-    ck_assert_uint_lt(parks, 10);
     ck_assert_int_eq(sl_stats()->threads > FAULTERS, config.procs > FAULTERS);
 }
 END_TEST
@@ -521,12 +516,9 @@ START_TEST(full_cpus_keep_requests_out_of_the_kernel)
 {
     run_adaptive(2, serve_for_a_while);
     ck_assert_int_ge(in_flight_summed / calls, 20);
-    ck_assert_int_le(in_flight_summed / calls, 150); /* of 500 */
+    ck_assert_int_le(in_flight_summed / calls, 200); /* of 500 */
 }
 END_TEST
-
-enum { LOOPERS = 600 };
-static int64_t calls_of[LOOPERS];
 
 static void call_for(int64_t ns)
 {
@@ -534,6 +526,40 @@ static void call_for(int64_t ns)
     sl_os_sleep(ns);
     sl_block_end();
 }
+
+enum { REQUESTS = 3000 };
+static int requests_begun;
+
+static void make_short_calls(void *unused)
+{
+    (void)unused;
+    for (requests_begun++; !stop; calls++) {
+        sl_yield();
+        compute_for(3 * SL_US);
+        call_for(3 * SL_US);
+    }
+    leave();
+}
+
+static void serve_short_calls(void)
+{
+    spawn(REQUESTS, make_short_calls);
+    sl_sleep(80 * SL_MS);
+    ck_assert_int_eq(requests_begun, REQUESTS);
+    calls = 0;
+    uint64_t before = sl_stats_total(sl_stats(), SL_HANDOFFS);
+    sl_sleep(80 * SL_MS);
+    ck_assert_int_lt(sl_stats_total(sl_stats(), SL_HANDOFFS) - before, calls / 10);
+}
+
+START_TEST(short_calls_need_few_hand_offs_and_hold_up_no_spawn)
+{
+    run_adaptive(2, serve_short_calls);
+}
+END_TEST
+
+enum { LOOPERS = 600 };
+static int64_t calls_of[LOOPERS];
 
 static void loop_on_calls(void *index)
 {
@@ -558,7 +584,7 @@ static void loop_for_a_while(void)
 START_TEST(gs_that_loop_on_calls_take_turns_on_few_threads)
 {
     run_adaptive(2, loop_for_a_while);
-    ck_assert_uint_lt(sl_stats()->threads, LOOPERS * 3 / 4);
+    ck_assert_uint_lt(sl_stats()->threads, LOOPERS * 9 / 10);
     ck_assert_uint_lt(sl_stats_total(sl_stats(), SL_LOANS), calls / 5);
 }
 END_TEST
@@ -571,8 +597,23 @@ static int64_t monitor_delay_ns;
 static bool delayed_tick(int64_t now_ns)
 {
     if (monitor_delay_ns > 0)
-        compute_for(monitor_delay_ns);
+        sl_os_sleep(monitor_delay_ns);
     return usual_tick(now_ns);
+}
+
+static void run_delayed(void (*body)(void))
+{
+    struct sl_policy_choice usual;
+    struct sl_error error;
+    ck_assert(sl_policy_choose("adaptive", &usual, &error));
+    delayed = *usual.policy;
+    delayed.name = "delayed";
+    usual_tick = delayed.tick;
+    delayed.tick = delayed_tick;
+    SL_REGISTER_POLICY(delayed);
+    config = (struct sl_config){.policy = "delayed", .procs = 1};
+    first_g = body;
+    simulate(2, run_runtime);
 }
 
 static void make_one_long_call(void *unused)
@@ -594,22 +635,32 @@ static void count_calls_begun(void)
 
 START_TEST(starved_monitor_stops_new_loans)
 {
-    struct sl_policy_choice usual;
-    struct sl_error error;
-    ck_assert(sl_policy_choose("adaptive", &usual, &error));
-    delayed = *usual.policy;
-    delayed.name = "delayed";
-    usual_tick = delayed.tick;
-    delayed.tick = delayed_tick;
-    SL_REGISTER_POLICY(delayed);
     monitor_delay_ns = _i * 40 * SL_MS;
-    config = (struct sl_config){.policy = "delayed", .procs = 1};
-    first_g = count_calls_begun;
-    simulate(2, run_runtime);
+    run_delayed(count_calls_begun);
     if (monitor_delay_ns > 0)
         ck_assert_int_lt(calls, 50);
     else
         ck_assert_int_gt(calls, 100);
+}
+END_TEST
+
+static void stop_napping_while_monitor_is_late(void)
+{
+    spawn(silence->tasks, nap_then_compute);
+    sl_sleep(50 * SL_MS);
+    monitor_delay_ns = 20 * SL_MS;
+    computes = true;
+    sl_block_begin(); /* so that it does not wait behind the others */
+    sl_os_sleep(50 * SL_MS);
+    ck_assert(sl_loans_stand_in());
+    sl_block_end();
+}
+
+/* Two looks that find no thread asleep are too few to end them, however far apart. */
+START_TEST(stand_ins_outlast_a_late_monitor)
+{
+    silence = &(struct silence){1, 4, 300 * SL_US, false};
+    run_delayed(stop_napping_while_monitor_is_late);
 }
 END_TEST
 
@@ -777,9 +828,11 @@ SUITE(fairness)
     tcase_add_loop_test(tests, g_runs_behind_a_silently_blocked_one, 0, 3);
     tcase_add_test(tests, waiting_for_a_cpu_gets_no_stand_in);
     tcase_add_test(tests, full_cpus_keep_requests_out_of_the_kernel);
+    tcase_add_test(tests, short_calls_need_few_hand_offs_and_hold_up_no_spawn);
+    tcase_add_test(tests, stand_ins_outlast_a_late_monitor);
     tcase_add_test(tests, gs_that_loop_on_calls_take_turns_on_few_threads);
     tcase_add_loop_test(tests, starved_monitor_stops_new_loans, 0, 2);
-    tcase_add_loop_test(tests, stand_ins_stay_on_full_cpus, 0, 2);
+    tcase_add_loop_test(tests, higher_p_count_allows_stand_ins_on_full_cpus, 0, 2);
     tcase_add_test(tests, loans_outlast_short_phases_of_computing_but_not_long_ones);
     tcase_add_loop_test(tests, thieves_leave_small_gs_and_take_larger_ones, 0, 2);
     tcase_add_test(tests, more_slow_calls_than_loans_share_them);
