@@ -36,6 +36,8 @@ struct local {
     struct sl_g *inheritor;  /* taken from the slot last, so it began no slice of its own */
     uint32_t pass_end, pass_end_tick; /* of RING_FIRST: a place in the ring, and the latest tick */
     uint32_t hog_tick, balanced_with, glanced_at, glance_tick;
+    uint32_t laid_down;   /* HELP or GLANCE, while they find nothing */
+    bool has_helped;      /* in this balance period */
     bool owes_a_spawn;    /* so that long turns of the ring and the hogs cannot shut spawns out */
     int64_t hog_began_ns; /* 0 unless it runs a hog */
     int64_t hog_due_ns;
@@ -98,12 +100,12 @@ static inline uint32_t duties(struct local *local)
 }
 
 /* Writes only on a change, since the monitor would take the cache line from the owner. */
-static inline void set_duty(struct local *local, enum duty duty, bool on)
+static inline void set_duty(struct local *local, uint32_t duty, bool on)
 {
     if (on && !(duties(local) & duty))
         atomic_fetch_or_explicit(&local->duties, duty, memory_order_relaxed);
     else if (!on && (duties(local) & duty))
-        atomic_fetch_and_explicit(&local->duties, ~(uint32_t)duty, memory_order_relaxed);
+        atomic_fetch_and_explicit(&local->duties, ~duty, memory_order_relaxed);
 }
 
 static inline void put_in(struct sl_ring *ring, struct sl_g *g)

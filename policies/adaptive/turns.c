@@ -50,14 +50,33 @@ static struct sl_g *glance_at_another(int p, uint32_t tick)
     return NULL;
 }
 
-static struct sl_g *help_others(int p, uint32_t tick)
+static struct sl_g *help_others(int p, uint32_t tick, uint32_t ways)
 {
     struct local *local = &adaptive_ps[p];
     if (tick % 2 == 0 || sl_deque_length(&local->spawned) > 0)
         return NULL; /* it is the ring's turn, or there is no need */
-    struct sl_g *g = duties(local) & HELP ? take_from_slowest(p) : NULL;
-    if (!g && (duties(local) & GLANCE) && sl_ring_length(&local->waiting) > 0)
+    struct sl_g *g = ways & HELP ? take_from_slowest(p) : NULL;
+    if (!g && (ways & GLANCE) && sl_ring_length(&local->waiting) > 0)
         g = glance_at_another(p, tick);
+    local->has_helped |= g != NULL;
+    return g;
+}
+
+/* Looking for Gs to help slows every take, and on full CPUs the monitor can take milliseconds to
+ * call it off. So after a period in which it found none, a P looks once a period until it does. */
+static struct sl_g *review_help(int p, uint32_t tick)
+{
+    struct local *local = &adaptive_ps[p];
+    if (!local->has_helped) {
+        local->laid_down |= duties(local) & (HELP | GLANCE);
+        set_duty(local, HELP | GLANCE, false);
+    }
+    local->has_helped = false;
+    struct sl_g *g = local->laid_down ? help_others(p, tick, local->laid_down) : NULL;
+    if (g) {
+        set_duty(local, local->laid_down, true);
+        local->laid_down = 0;
+    }
     return g;
 }
 
@@ -126,6 +145,7 @@ struct sl_pick take_slow_path(int p, uint32_t tick)
     sl_global_move_share(adaptive_global, &local->waiting); /* they line up behind the P's own */
     if (duties(local) & CHORES) {
         set_duty(local, CHORES, false);
+        local->laid_down = 0;
         balance(p);
         local->old_spawns_end = atomic_load(&local->spawned.ring.tail);
     }
@@ -139,6 +159,8 @@ struct sl_pick take_slow_path(int p, uint32_t tick)
     if (balance_is_due(tick)) {
         balance(p);
         call_for_a_digger(local);
+        if ((g = review_help(p, tick))) /* none if the P has spawns of its own */
+            return (struct sl_pick){g, SL_FROM_STEAL};
         if ((g = sl_deque_take_oldest(&local->spawned)))
             return (struct sl_pick){g, SL_FROM_LOCAL};
     }
@@ -146,7 +168,7 @@ struct sl_pick take_slow_path(int p, uint32_t tick)
         sl_global_length(&adaptive_hogs) > 0 ? take_hog(p, tick) : (struct sl_pick){0};
     if (hog.g)
         return hog;
-    if ((duties(local) & (HELP | GLANCE)) && (g = help_others(p, tick)))
+    if ((duties(local) & (HELP | GLANCE)) && (g = help_others(p, tick, duties(local))))
         return (struct sl_pick){g, SL_FROM_STEAL};
     return take_local(local, tick);
 }
