@@ -57,11 +57,13 @@ struct local {
     uint32_t readied_before;      /* the monitor's, like the rest */
     uint32_t head_before, tail_before, lone_yields_before;
     float wait_if_yielding; /* see watch_waits */
+    bool is_stuck;          /* it has left its chores undone for TURN_NS, so it is in a long task */
 };
 
 /* Written by the monitor. */
 struct watch {
     _Alignas(2 * SL_CACHE_LINE) _Atomic int slowest; /* the P whose Gs wait longest, or SL_NO_P */
+    _Atomic bool slowest_is_stuck;
     _Alignas(2 * SL_CACHE_LINE) _Atomic int64_t now_ns;
     int64_t chores_due_ns;
 };

@@ -53,8 +53,13 @@ static struct sl_g *glance_at_another(int p, uint32_t tick)
 static struct sl_g *help_others(int p, uint32_t tick, uint32_t ways)
 {
     struct local *local = &adaptive_ps[p];
-    if (tick % 2 == 0 || sl_deque_length(&local->spawned) > 0)
-        return NULL; /* it is the ring's turn, or there is no need */
+    if (tick % 2 == 0)
+        return NULL; /* it is the ring's turn */
+    if (sl_deque_length(&local->spawned) > 0) {
+        /* Its own spawns give up every other turn, but only to Gs that are stuck. */
+        bool stuck = atomic_load_explicit(&adaptive_watch.slowest_is_stuck, memory_order_relaxed);
+        ways &= stuck && tick % 4 == 1 ? HELP : 0;
+    }
     struct sl_g *g = ways & HELP ? take_from_slowest(p) : NULL;
     if (!g && (ways & GLANCE) && sl_ring_length(&local->waiting) > 0)
         g = glance_at_another(p, tick);

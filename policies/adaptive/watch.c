@@ -7,6 +7,7 @@
 enum { STOLEN_ONE_IN = 8 }; /* thieves may take a P's next G while they take at least this share */
 
 #define SHORT_WAIT 0.1F /* in rounds of the monitor; a P whose Gs wait less needs no help */
+#define STUCK_WAIT 1e6F /* longer than any wait that is worked out from a P's pace */
 
 struct watch adaptive_watch;
 
@@ -51,6 +52,7 @@ bool adaptive_tick(int64_t now_ns)
     bool some_yield = false, some_are_readied = false;
     for (int p = 0; p < procs; p++) {
         struct local *local = &adaptive_ps[p];
+        local->is_stuck = (chores_are_due || local->is_stuck) && (duties(local) & CHORES);
         if (chores_are_due)
             set_duty(local, CHORES, true);
         if (procs == 1)
@@ -62,6 +64,8 @@ bool adaptive_tick(int64_t now_ns)
                               round_ns < (int64_t)newly_readied * 2 * SMALL_G_NS,
                               memory_order_relaxed);
         float wait = watch_waits(local, newly_readied);
+        if (local->is_stuck && wait > SHORT_WAIT)
+            wait += STUCK_WAIT;
         if (wait > longest_wait) {
             longest_wait = wait;
             slowest = p;
@@ -72,10 +76,13 @@ bool adaptive_tick(int64_t now_ns)
     }
     if (atomic_load(&adaptive_watch.slowest) != slowest)
         atomic_store(&adaptive_watch.slowest, slowest);
+    bool stuck = longest_wait >= STUCK_WAIT;
+    if (atomic_load(&adaptive_watch.slowest_is_stuck) != stuck)
+        atomic_store(&adaptive_watch.slowest_is_stuck, stuck);
     for (int p = 0; p < procs; p++) {
         set_duty(&adaptive_ps[p], HELP,
                  slowest != SL_NO_P && p != slowest &&
-                     2 * adaptive_ps[p].wait_if_yielding < longest_wait);
+                     (stuck || 2 * adaptive_ps[p].wait_if_yielding < longest_wait));
         set_duty(&adaptive_ps[p], GLANCE, some_yield && some_are_readied);
     }
     return work_waits;

@@ -326,6 +326,53 @@ START_TEST(yielding_p_takes_work_from_behind_a_long_task)
 }
 END_TEST
 
+static const struct busy_p {
+    int procs, yielders;
+    int64_t turn_ns;
+    bool spawns;
+} busy_ps[] = {{2, 1, 3 * SL_MS, false},
+               {2, 5, 200 * SL_US, false},
+               {4, 30, 200 * SL_US, false},
+               {2, 2, SL_US, true}},
+  *busy_p;
+
+static void end_at_once(void *unused)
+{
+    (void)unused;
+    leave();
+}
+
+static void compute_and_yield(void *unused)
+{
+    (void)unused;
+    for (; !stop; sl_yield()) {
+        compute_for(busy_p->turn_ns);
+        spawn(busy_p->spawns, end_at_once);
+    }
+    leave();
+}
+
+static void spawn_amid_long_task(void)
+{
+    spawn(busy_p->yielders, compute_and_yield);
+    for (int i = 0; i < 1000; i++) {
+        if (i == 300) {
+            queued_at = sl_now();
+            spawn(1, start_late);
+        }
+        compute_for(100 * SL_US);
+    }
+}
+
+/* The other Ps' own Gs wait too, so no comparison of queues would favour the one that is stuck. */
+START_TEST(busy_p_takes_work_from_behind_a_long_task)
+{
+    busy_p = &busy_ps[_i];
+    run_adaptive(busy_p->procs, spawn_amid_long_task);
+    ck_assert_int_le(longest_wait, BOUND_NS);
+}
+END_TEST
+
 static const struct fan {
     int width;
     int64_t task_ns;
@@ -823,6 +870,7 @@ SUITE(fairness)
     ADD_FOR_EACH(sleepers_wake_on_time_beside_hogs, mixed);
     tcase_add_loop_test(tests, long_turns_shut_no_queue_out, 0, 3);
     tcase_add_loop_test(tests, yielding_p_takes_work_from_behind_a_long_task, 0, 4);
+    ADD_FOR_EACH(busy_p_takes_work_from_behind_a_long_task, busy_ps);
     ADD_FOR_EACH(fan_out_gains_beside_a_yielding_g, fans);
     ADD_FOR_EACH(silent_blocking_gets_stand_ins_while_it_lasts, silences);
     tcase_add_loop_test(tests, g_runs_behind_a_silently_blocked_one, 0, 3);
