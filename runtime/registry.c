@@ -11,6 +11,7 @@ static struct entry {
     const struct sl_policy *policy;
     size_t size; /* as its own headers had it */
     enum origin origin;
+    const struct sl_policy *built_in; /* of this name, even once it is replaced; or NULL */
 } entries[MAX_POLICIES]; /* sorted by name */
 static size_t policy_count;
 static struct sl_error refusal;
@@ -23,7 +24,8 @@ static struct entry *find(const char *name)
     return NULL;
 }
 
-/* A copy of a built-in policy that wraps one of its hooks must not be passed by. */
+/* A program may copy a built-in policy and wrap its `put` or `take`. The short cuts that came with
+ * the copy would go round the wrappers, so they are dropped. */
 static void drop_borrowed_short_cuts(struct sl_policy *copy, const struct sl_policy *built_in)
 {
     if (copy->put == built_in->put && copy->take == built_in->take &&
@@ -40,8 +42,8 @@ static struct sl_policy in_full(const struct entry *entry)
     struct sl_policy full = {0};
     memcpy(&full, entry->policy, entry->size < sizeof full ? entry->size : sizeof full);
     for (size_t i = 0; i < policy_count; i++)
-        if (entries[i].origin == BUILT_IN)
-            drop_borrowed_short_cuts(&full, entries[i].policy);
+        if (entries[i].built_in)
+            drop_borrowed_short_cuts(&full, entries[i].built_in);
     return full;
 }
 
@@ -110,24 +112,26 @@ static void add(struct entry entry)
     if (!is_acceptable(&full, entry.origin, &refusal))
         return;
     struct entry *place = find(full.name);
-    if (place)
+    if (place) {
         entry.origin = REPLACES_BUILT_IN;
-    else
+        entry.built_in = place->built_in;
+    } else {
         for (place = &entries[policy_count++];
              place > entries && strcmp(place[-1].policy->name, full.name) > 0; place--)
             *place = place[-1];
+    }
     *place = entry;
 }
 
 void sl_policy_register_built_in(const struct sl_policy *policy)
 {
-    add((struct entry){policy, sizeof *policy, BUILT_IN});
+    add((struct entry){policy, sizeof *policy, BUILT_IN, policy});
 }
 
 void sl_policy_register_sized(int abi_version, const struct sl_policy *policy, size_t size)
 {
     if (abi_version == SL_ABI_VERSION)
-        add((struct entry){policy, size, ADDED});
+        add((struct entry){policy, size, ADDED, NULL});
     else
         sl_fail(&refusal,
                 "a policy was compiled for interface version %d, but this schedlab has "

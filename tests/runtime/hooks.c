@@ -316,18 +316,20 @@ static void send_and_yield(void)
 START_TEST(short_cuts_do_not_pass_by_a_wrapped_put)
 {
     copy_policy("adaptive");
+    bool replaces = _i;
+    own.name = replaces ? "adaptive" : "own";
     own.put = put_and_count_reason;
     register_own(NULL);
-    run_on("own:preempt=off", 1, send_and_yield);
+    run_on(replaces ? "adaptive:preempt=off" : "own:preempt=off", 1, send_and_yield);
     ck_assert_int_ge(puts_seen[SL_PUT_WOKEN], TURNS);
     ck_assert_int_ge(puts_seen[SL_PUT_YIELDED], TURNS);
-    ck_assert(sl_policy_in_full(sl_policy_at(0)).swap); /* adaptive keeps its own */
+    ck_assert(replaces || sl_policy_in_full(sl_policy_at(0)).swap); /* adaptive keeps its own */
 }
 END_TEST
 
 SUITE(hooks)
 {
-    tcase_add_test(tests, short_cuts_do_not_pass_by_a_wrapped_put);
+    tcase_add_loop_test(tests, short_cuts_do_not_pass_by_a_wrapped_put, 0, 2);
     tcase_add_test(tests, policy_is_told_each_p_count);
     tcase_add_test(tests, policy_sees_classes_and_counts_afresh_in_each_run);
     tcase_add_test(tests, bad_counters_are_refused);
