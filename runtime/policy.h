@@ -163,7 +163,7 @@ struct sl_policy {
 
     /* Two short cuts beside `worth_stealing`, which change nothing but speed. */
 
-    /* `put` of a woken G on the caller's P. False if worth_stealing(p) is sure to be. */
+    /* `put` of a woken G on the caller's P. It may return false only if worth_stealing(p) would. */
     bool (*put_woken)(int p, struct sl_g *g);
 
     /* `take` and `put` in one, for a `g` that yields to a G of the P's own: see sl_ring_swap. */
@@ -240,7 +240,7 @@ struct sl_g *sl_yielding(void);
 bool sl_loans_stand_in(void);
 
 /* For a policy with `worth_stealing`: whether the P's thread is waiting for the lock of a channel,
- * or another lock inside the runtime. */
+ * or a similar lock inside the runtime. The scheduler lock does not count. */
 bool sl_p_waits_for_lock(int p);
 
 void sl_count(enum sl_counter counter); /* adds one, on the caller's P */

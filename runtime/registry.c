@@ -12,7 +12,7 @@ static struct entry {
     size_t size; /* as its own headers had it */
     enum origin origin;
     const struct sl_policy *built_in; /* of this name, even once it is replaced; or NULL */
-} entries[MAX_POLICIES]; /* sorted by name */
+} entries[MAX_POLICIES];              /* sorted by name */
 static size_t policy_count;
 static struct sl_error refusal;
 

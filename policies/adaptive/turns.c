@@ -85,9 +85,9 @@ static struct sl_g *review_help(int p, uint32_t tick)
     return g;
 }
 
-/* A hog runs when the P has run other Gs for as long as its last hog, has none, or is asked to
- * yield once they have all had a turn. In the last two cases, a G that is stuck on another P goes
- * before it. */
+/* A hog runs in three cases: the P has given other Gs as long as its last hog took, it has no other
+ * Gs, or one of them yields after all have had a turn. In the last two cases, a G that is stuck on
+ * another P goes before the hog. */
 static struct sl_pick take_hog(int p, uint32_t tick)
 {
     struct local *local = &adaptive_ps[p];

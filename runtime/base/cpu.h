@@ -8,9 +8,8 @@
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
-#define NEVER_INLINE                                                                               \
-    static __attribute__((noinline)) /* so that the caller needs no stack frame                    \
-                                      */
+/* For a rare case, so that the common one in its caller needs no stack frame. */
+#define NEVER_INLINE static __attribute__((noinline))
 
 #define load_relaxed(object) atomic_load_explicit(object, memory_order_relaxed)
 #define load_acquire(object) atomic_load_explicit(object, memory_order_acquire)

@@ -57,9 +57,10 @@ context_jump(struct registers *from, const struct registers *to, void *message)
     return message;
 }
 
-/* Returns function(a, b, c). As a tail call, it saves the wrong guess of the return to the G's own
- * code, a quarter of the time of a message: if the G that has just left came from another place,
- * it goes back by a jump. Otherwise the guess is right, and a jump would spoil the next ones. */
+/* Returns function(a, b, c). After a switch, the processor expects a return to the caller of the G
+ * that has just left, and a wrong guess costs a quarter of the time of a message. So this goes back
+ * by a jump if that G was called from another place. Otherwise it returns, since the guess is right
+ * and a jump would spoil the next ones. Only a tail call gains from this. */
 bool call_that_switches(void *a, void *b, uint64_t c, switching_function *function);
 #else
 void *context_jump(struct registers *from, const struct registers *to, void *message);

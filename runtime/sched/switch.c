@@ -87,7 +87,8 @@ ALWAYS_INLINE void publish_departure_of_kind(struct m *m, enum departure_kind ki
     }
 }
 
-/* Gs tend to stop as their neighbours do, so each caller has a `usual` kind, and tests it first. */
+/* Gs tend to stop as their neighbours do, so the caller's `usual` kind of departure is tested
+ * first. */
 ALWAYS_INLINE void publish_departure(struct m *m, enum departure_kind usual)
 {
     if (likely(m->left.kind == usual))
