@@ -35,7 +35,7 @@ struct local {
     uint32_t old_spawns_end; /* the spawns before this place in the deque run oldest first */
     struct sl_g *inheritor;  /* taken from the slot last, so it began no slice of its own */
     uint32_t pass_end, pass_end_tick; /* of RING_FIRST: a place in the ring, and the latest tick */
-    uint32_t hog_tick, balanced_with, glanced_at, glance_tick;
+    uint32_t hog_tick, spawn_tick, balanced_with, glanced_at, glance_tick;
     uint32_t laid_down;   /* HELP or GLANCE, while they find nothing */
     bool has_helped;      /* in this balance period */
     bool owes_a_spawn;    /* so that long turns of the ring and the hogs cannot shut spawns out */

@@ -119,23 +119,33 @@ static bool end_hog_turn(struct local *local)
     return took >= SHORT_TURN_NS;
 }
 
-/* A long turn within a pass over the ring begins no new pass, or the ring could starve the rest. */
-static bool ring_goes_first(struct local *local, uint32_t tick)
+/* After a long turn, the Gs in the ring go first. A long turn within that pass begins no new one,
+ * or the ring could starve the rest. It earns a spawn a turn instead: else each new G would wait
+ * for a pass over all that began before it. */
+static struct sl_g *take_in_pass(struct local *local, uint32_t tick)
 {
-    bool in_pass = duties(local) & RING_FIRST;
+    bool in_pass = duties(local) & RING_FIRST, spawn_is_due = false;
     if (duties(local) & AFTER_LONG_TURN) {
         set_duty(local, AFTER_LONG_TURN, false);
         local->owes_a_spawn |= sl_global_length(&adaptive_hogs) == 0;
+        spawn_is_due = in_pass && tick != local->spawn_tick + 1;
         if ((!local->hog_began_ns || end_hog_turn(local)) && !in_pass) {
             local->pass_end = atomic_load(&local->waiting.tail);
             local->pass_end_tick = tick + sl_ring_length(&local->waiting);
             in_pass = true;
         }
     }
-    bool first = in_pass && (int32_t)(local->pass_end_tick - tick) > 0 &&
-                 (int32_t)(local->pass_end - atomic_load(&local->waiting.head)) > 0;
-    set_duty(local, RING_FIRST, first);
-    return first;
+    in_pass = in_pass && (int32_t)(local->pass_end_tick - tick) > 0 &&
+              (int32_t)(local->pass_end - atomic_load(&local->waiting.head)) > 0;
+    set_duty(local, RING_FIRST, in_pass);
+    if (!in_pass)
+        return NULL;
+    struct sl_g *g = spawn_is_due ? take_spawned(local) : NULL;
+    if (!g)
+        return sl_ring_get(&local->waiting);
+    local->spawn_tick = tick;
+    local->pass_end_tick++;
+    return g;
 }
 
 struct sl_pick take_slow_path(int p, uint32_t tick)
@@ -154,7 +164,7 @@ struct sl_pick take_slow_path(int p, uint32_t tick)
         balance(p);
         local->old_spawns_end = atomic_load(&local->spawned.ring.tail);
     }
-    if (ring_goes_first(local, tick) && (g = sl_ring_get(&local->waiting)))
+    if ((g = take_in_pass(local, tick)))
         return (struct sl_pick){g, SL_FROM_LOCAL};
     if (local->owes_a_spawn) {
         local->owes_a_spawn = false;

@@ -10,9 +10,8 @@
  *     a read after a short TCP read      is tried, and says EAGAIN   waits for epoll
  *     the poller's wait (`poll_wait`)    whole milliseconds          nanoseconds
  *     Gs that inherit an expired slice   each runs for a round       only the first does
- *     the slot's G after a preemption    inherits the expired slice  starts a new one, once
  *
- * All but the last two are a test of `protocol.prompt` at the place that they change.
+ * All but the last are a test of `protocol.prompt` at the place that they change.
  *
  * Rejected designs:
  *
@@ -34,16 +33,4 @@ bool prompt_keeps_request(struct p *p)
     bool spared_one = p->spared_tick == tick;
     p->spared_tick = tick;
     return spared_one;
-}
-
-/* The Gs that woke while another used up the slice are not to blame for it. Only once for each
- * tick, so that the P's queue is reached after two slices at most. */
-void prompt_renew_slice(struct p *p)
-{
-    uint32_t tick = load_relaxed(&p->tick);
-    if (p->renewed_tick == tick)
-        return;
-    p->renewed_tick = tick;
-    add_as_owner(&p->renewals, 1);
-    store_relaxed(&p->preempt, run.usual_preempt);
 }

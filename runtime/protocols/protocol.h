@@ -90,7 +90,6 @@ bool stand_ins_too_many_loans(void);
 
 bool prompt_suits(const struct sl_policy *policy, const struct sl_traits *traits);
 bool prompt_keeps_request(struct p *p);
-void prompt_renew_slice(struct p *p);
 
 int loan_cache_take(struct m *m); /* 0 if none is free */
 void loan_cache_give_up(struct m *m, struct p *loan);
@@ -204,16 +203,7 @@ static inline bool protocol_keeps_request(struct p *p)
 /* True if the preempted G is to be queued before the next is chosen, so that the policy knows. */
 static inline bool protocol_preempts_at_home(struct m *m)
 {
-    if (!protocol.prompt || p_is_on_loan(m->p))
-        return false;
-    prompt_renew_slice(m->p);
-    return true;
-}
-
-/* Changes whenever the P starts a time slice. */
-static inline uint32_t protocol_slice_number(struct p *p)
-{
-    return load_relaxed(&p->tick) + load_relaxed(&p->renewals);
+    return protocol.prompt && !p_is_on_loan(m->p);
 }
 
 /* As Go 1.0 does, whichever way its threads are woken. */

@@ -52,7 +52,7 @@ static void end_slice(struct p *p)
 static bool retake(struct p *p, uint32_t state, int64_t now)
 {
     struct sighting *slice = &monitor.seen[p->id].slice, *call = &monitor.seen[p->id].call;
-    bool overdue = unchanged_for(slice, protocol_slice_number(p), now) >= run.slice_ns;
+    bool overdue = unchanged_for(slice, load_relaxed(&p->tick), now) >= run.slice_ns;
     bool keeps_p = state == P_RUNNING || run.traits.handoff == SL_HANDOFF_NONE;
     bool by_preemption = keeps_p || protocol_preempts_calls();
     if (overdue && by_preemption)

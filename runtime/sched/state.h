@@ -67,8 +67,7 @@ struct p {
     _Atomic(struct m *) holder; /* the latest, for the monitor; Ms last through a run */
     bool awaits_first_g;
     _Atomic bool waits_for_lock;
-    uint32_t spared_tick, renewed_tick;
-    _Atomic uint32_t renewals; /* time slices started with no tick */
+    uint32_t spared_tick;
 
     _Atomic uint32_t next_idle; /* see idle_p.c */
 

@@ -139,7 +139,7 @@ END_TEST
 enum { MOST_HOGS = 320 };
 static const struct crowd {
     int procs, hogs, sleepers;
-    int64_t yield_after_ns;
+    int64_t pause_after_ns, pause_ns; /* a pause of 0 is a yield */
 } * crowd;
 static int64_t turns_of[MOST_HOGS];
 
@@ -148,7 +148,11 @@ static void hog(void *index)
     for (int64_t *turns = &turns_of[(intptr_t)index]; !stop;) {
         compute_preemptibly(100 * SL_US);
         ++*turns;
-        if (crowd->yield_after_ns && *turns * 100 * SL_US % crowd->yield_after_ns == 0)
+        if (!crowd->pause_after_ns || *turns * 100 * SL_US % crowd->pause_after_ns != 0)
+            continue;
+        if (crowd->pause_ns)
+            sl_sleep(crowd->pause_ns);
+        else
             sl_yield();
     }
     leave();
@@ -165,11 +169,27 @@ static void compute_for_a_second(void)
     spawn(1, early_hog);
     sl_sleep(5 * SL_MS);
     spawn(crowd->hogs - 1, hog);
+    if (crowd->pause_ns) {
+        /* They are no hogs, so those that have begun take every other slice from the rest. */
+        sl_sleep(400 * SL_MS); /* two slices for each of the 16 that a P may hold */
+        for (int i = 0; i < crowd->hogs; i++) {
+            ck_assert_int_gt(turns_of[i], 0);
+            turns_of[i] = 0;
+        }
+    }
     sl_sleep(SL_SECOND);
 }
 
 static const struct crowd equals[] = {
-    {2, 8, 0, 0}, {2, 3, 0, 0}, {2, 24, 0, 0}, {8, 9, 0, 0}, {8, 50, 0, 0}, {2, 8, 0, 3 * SL_MS},
+    {2, 8, 0, 0, 0},
+    {2, 3, 0, 0, 0},
+    {2, 24, 0, 0, 0},
+    {8, 9, 0, 0, 0},
+    {8, 50, 0, 0, 0},
+    {2, 8, 0, 3 * SL_MS, 0},
+    {2, 32, 0, 5 * SL_MS, 100 * SL_US},
+    {2, 16, 0, 9 * SL_MS, 100 * SL_US},
+    {8, 50, 0, 5 * SL_MS, 100 * SL_US},
 };
 
 START_TEST(equal_gs_get_like_shares)
@@ -210,8 +230,8 @@ static void sleep_beside_hogs(void)
 }
 
 static const struct crowd mixed[] = {
-    {2, 8, 1, 0},   {2, 32, 1, 0},  {2, MOST_HOGS, 1, 0},
-    {1, 32, 10, 0}, {2, 32, 20, 0}, {8, 64, 8, 0},
+    {2, 8, 1, 0, 0},   {2, 32, 1, 0, 0},  {2, MOST_HOGS, 1, 0, 0},
+    {1, 32, 10, 0, 0}, {2, 32, 20, 0, 0}, {8, 64, 8, 0, 0},
 };
 
 START_TEST(sleepers_wake_on_time_beside_hogs)
