@@ -77,6 +77,8 @@ static void follow_traits(void)
     if (run.traits.one_lock) {
         run.policy.put = put_with_lock;
         run.policy.take = take_with_lock;
+        run.policy.put_woken = NULL; /* the short cuts would go round the lock */
+        run.policy.swap = NULL;
     }
     run.keeps_own_gs = run.traits.free_g_batch > DEFAULT_FREE_G_BATCH;
     if (!run.traits.free_g_batch)

@@ -327,8 +327,45 @@ START_TEST(short_cuts_do_not_pass_by_a_wrapped_put)
 }
 END_TEST
 
+static bool never_worth_it(int p)
+{
+    (void)p;
+    return false;
+}
+
+static bool wake_nobody(int64_t now_ns)
+{
+    (void)now_ns;
+    return false;
+}
+
+static bool put_without_the_lock(int p, struct sl_g *g)
+{
+    (void)p, (void)g;
+    ck_abort_msg("put_woken went round the lock");
+}
+
+static struct sl_swap swap_without_the_lock(int p, uint32_t tick, struct sl_g *g)
+{
+    (void)p, (void)tick, (void)g;
+    ck_abort_msg("swap went round the lock");
+}
+
+START_TEST(short_cuts_do_not_pass_by_the_one_lock)
+{
+    copy_policy("gm");
+    own.worth_stealing = never_worth_it;
+    own.tick = wake_nobody;
+    own.put_woken = put_without_the_lock;
+    own.swap = swap_without_the_lock;
+    register_own(NULL);
+    run_on("own:wake=spinner", 1, send_and_yield);
+}
+END_TEST
+
 SUITE(hooks)
 {
+    tcase_add_test(tests, short_cuts_do_not_pass_by_the_one_lock);
     tcase_add_loop_test(tests, short_cuts_do_not_pass_by_a_wrapped_put, 0, 2);
     tcase_add_test(tests, policy_is_told_each_p_count);
     tcase_add_test(tests, policy_sees_classes_and_counts_afresh_in_each_run);
