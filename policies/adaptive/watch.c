@@ -55,8 +55,11 @@ bool adaptive_tick(int64_t now_ns)
         local->is_stuck = (chores_are_due || local->is_stuck) && (duties(local) & CHORES);
         if (chores_are_due)
             set_duty(local, CHORES, true);
-        if (procs == 1)
+        if (procs == 1) {
+            if (keeps(local)) /* from before a resize; it would keep a G from stand-ins too */
+                atomic_store_explicit(&local->keeps, 0, memory_order_relaxed);
             break;
+        }
         uint32_t newly_readied = readied(local) - local->readied_before;
         local->readied_before += newly_readied;
         watch_next(local, newly_readied);

@@ -540,6 +540,34 @@ START_TEST(g_runs_behind_a_silently_blocked_one)
 }
 END_TEST
 
+static void pass_on_for_a_while(void *unused)
+{
+    compute_for(5 * SL_US);
+    if (sl_now() - queued_at < 5 * SL_MS)
+        sl_spawn(pass_on_for_a_while, unused);
+    else
+        leave();
+}
+
+/* After two chains of spawns, both Ps keep their next G from thieves. */
+static void shrink_and_block(void)
+{
+    queued_at = sl_now();
+    spawn(2, pass_on_for_a_while);
+    sl_wait_group_wait(&others);
+    struct sl_error error;
+    ck_assert(sl_set_procs(1, NULL, &error));
+    block_with_a_g_behind();
+}
+
+START_TEST(g_runs_behind_a_silently_blocked_one_after_a_resize)
+{
+    yielders = wakes = true;
+    run_adaptive(2, shrink_and_block);
+    ck_assert_int_le(longest_wait, BOUND_NS);
+}
+END_TEST
+
 /* Eight Ps share one CPU, so each thread uses little of it. */
 START_TEST(waiting_for_a_cpu_gets_no_stand_in)
 {
@@ -894,6 +922,7 @@ SUITE(fairness)
     ADD_FOR_EACH(fan_out_gains_beside_a_yielding_g, fans);
     ADD_FOR_EACH(silent_blocking_gets_stand_ins_while_it_lasts, silences);
     tcase_add_loop_test(tests, g_runs_behind_a_silently_blocked_one, 0, 3);
+    tcase_add_test(tests, g_runs_behind_a_silently_blocked_one_after_a_resize);
     tcase_add_test(tests, waiting_for_a_cpu_gets_no_stand_in);
     tcase_add_test(tests, full_cpus_keep_requests_out_of_the_kernel);
     tcase_add_test(tests, short_calls_need_few_hand_offs_and_hold_up_no_spawn);
