@@ -7,11 +7,12 @@
  * call. The G carries on as soon as the call returns, and keeps the loan for its next call.
  *
  * A P on loan has no queue and never searches: Gs that it spawns or wakes go to the global queue.
- * When its G stops after a slow call, it may take up one that has been waiting. The loan ends when
- * none is, or when its G stops without a slow call, makes quick calls, or computes for so long that
- * the monitor preempts it. Only yields of Gs that call slowly prolong it, by up to a time slice. So
- * with no blocking call in flight, soon only the regular Ps run. stand_ins.c adds loans for Gs that
- * block without a call, and ends those that only wait for a CPU.
+ * When its G stops, it takes up one that waits to make a slow call (callers.c) or, after a slow
+ * call, any that has been waiting. The loan ends when there is none, or when its G makes quick
+ * calls or computes for so long that the monitor preempts it. Only yields of Gs that call slowly
+ * prolong it, by up to a time slice. So with no blocking call in flight, soon only the regular Ps
+ * run. stand_ins.c adds loans for Gs that block without a call, and ends those that only wait for a
+ * CPU.
  *
  * Rejected designs:
  *
@@ -33,12 +34,27 @@ static struct p *spare[SL_MAX_LOANS];
 static int spare_count;
 static _Atomic int made;
 
-static struct sighting last_calls[SL_MAX_LOANS];               /* the monitor's */
-static _Alignas(2 * SL_CACHE_LINE) _Atomic int64_t last_round; /* written by the monitor */
+static _Atomic int starting; /* loans that await their first G */
+
+/* Written by the monitor. */
+static struct sighting last_calls[SL_MAX_LOANS], last_gs[SL_MAX_LOANS];
+static _Alignas(2 * SL_CACHE_LINE) _Atomic int64_t last_round;
+static _Atomic int settled_loans; /* that kept one G through the last round */
 
 int lending_loans_made(void)
 {
     return load_acquire(&made); /* pairs with the store after p_init */
+}
+
+int lending_loans_starting(void)
+{
+    return load_relaxed(&starting);
+}
+
+/* Whether some loan is likely to look for another G soon. */
+bool lending_loans_change_gs(void)
+{
+    return protocol_extra_ps() > load_relaxed(&settled_loans);
 }
 
 /* Returns an idle P, or NULL if all are out. */
@@ -90,11 +106,15 @@ static bool yields_between_slow_calls(const struct m *m)
 struct sl_pick lending_pick_next(struct m *m)
 {
     bool is_of_use = m->protocol.forecast == SL_CALL_SLOW || yields_between_slow_calls(m);
-    bool may_go_on = sl_loans_stand_in() || (is_of_use && !p_must_preempt(m->p));
+    bool may_go_on =
+        run.policy.take_on_loan && (sl_loans_stand_in() || (is_of_use && !p_must_preempt(m->p)));
     m->protocol.first_call_ended = 0;
     m->protocol.forecast = SL_CALL_QUICK; /* the next G must make a slow call of its own */
-    if (!may_go_on || !run.policy.take_on_loan || stand_ins_loan_is_surplus())
+    if (may_go_on && stand_ins_loan_is_surplus())
         return (struct sl_pick){0};
+    struct sl_g *caller = callers_take(m);
+    if (caller || !may_go_on)
+        return (struct sl_pick){caller, SL_FROM_GLOBAL};
     return run.policy.take_on_loan();
 }
 
@@ -103,11 +123,13 @@ static void loan_end(struct m *m, struct p *p)
 {
     p_give_up_free_lists(p);
     loan_cache_give_up(m, p);
-    add_as_owner(&p->call_tick, 1); /* the monitor times each loan afresh */
+    add_as_owner(&p->tick, 1); /* the monitor times each loan afresh */
     sched_lock(m);
     spare[spare_count++] = p;
-    atomic_fetch_sub(&protocol.extra_ps, 1);
+    bool was_last = atomic_fetch_sub(&protocol.extra_ps, 1) == 1;
     sched_unlock();
+    if (was_last)
+        callers_disband(m);
     if (atomic_load(&run.stopping))
         world_note_stopped_p();
 }
@@ -117,6 +139,16 @@ static bool cpus_are_swamped(void)
 {
     return protocol_extra_ps() > MANY_LOANS_PER_P * procs_now() &&
            sl_now() - load_relaxed(&last_round) > LATE_ROUND_NS;
+}
+
+/* Returns the M that goes on to make the call. */
+struct m *lending_before_slow_call(struct m *m)
+{
+    if (p_is_on_loan(m->p) || !callers_should_wait(m))
+        return m;
+    m = g_leave_to_protocol(m);
+    m->protocol.forecast = SL_CALL_SLOW;
+    return m;
 }
 
 /* The call has been forecast. Returns the P to keep through it. With no loan to be had that is the
@@ -161,9 +193,16 @@ struct p *lending_loan_to_share(struct m *m)
     return NULL;
 }
 
+static void end_wait_for_first_g(struct p *p)
+{
+    if (p->awaits_first_g)
+        atomic_fetch_sub(&starting, 1);
+    p->awaits_first_g = false;
+}
+
 void lending_take_back(struct m *m, struct p *p)
 {
-    p->awaits_first_g = false;
+    end_wait_for_first_g(p);
     p_transition(p, P_IDLE, P_STOPPED);
     loan_end(m, p);
 }
@@ -180,6 +219,7 @@ bool lending_start_stand_in(void)
         return false;
     }
     p->awaits_first_g = true;
+    atomic_fetch_add(&starting, 1);
     m_start(NULL, p, (struct sl_pick){0}, false);
     return true;
 }
@@ -188,8 +228,9 @@ bool lending_start_stand_in(void)
 struct sl_pick lending_instead_of_search(struct m *m)
 {
     if (m->p->awaits_first_g && !atomic_load(&run.stopping)) {
-        m->p->awaits_first_g = false;
+        end_wait_for_first_g(m->p);
         struct sl_pick pick = lending_pick_next(m);
+        callers_serve_due(m);
         if (pick.g)
             return pick;
     }
@@ -201,18 +242,23 @@ struct sl_pick lending_instead_of_search(struct m *m)
 int lending_watch_loans(int64_t now)
 {
     store_relaxed(&last_round, now);
+    callers_watch();
     stand_ins_watch(now);
     int64_t slice_ns = stand_ins_slice(LOAN_SLICE_NS);
-    int running = 0;
+    int running = 0, settled = 0;
     for (int i = 0, loans = lending_loans_made(); i < loans; i++) {
         struct p *p = &run.ps[SL_MAX_PROCS + i];
-        if (load_relaxed(&p->state) != P_RUNNING)
+        uint32_t state = load_relaxed(&p->state);
+        if (state >= P_RUNNING)
+            settled += unchanged_for(&last_gs[i], load_relaxed(&p->tick), now) >= 0;
+        if (state != P_RUNNING)
             continue;
         running++;
         uint32_t progress = load_relaxed(&p->call_tick) + load_relaxed(&p->tick);
         if (unchanged_for(&last_calls[i], progress, now) >= slice_ns)
             store_relaxed(&p->preempt, PREEMPT_NOW);
     }
+    store_relaxed(&settled_loans, settled);
     return running;
 }
 
@@ -227,7 +273,11 @@ void lending_install(void)
 {
     spare_count = 0;
     atomic_store(&made, 0);
+    atomic_store(&starting, 0);
     memset(last_calls, 0, sizeof last_calls);
+    memset(last_gs, 0, sizeof last_gs);
+    atomic_store(&settled_loans, 0);
     stand_ins_reset();
+    callers_reset();
     protocol.lending = true;
 }

@@ -7,7 +7,7 @@
  *     serial      Go 1.0; replaces spinning         serial.c
  *     wake=each   spinning, with Go 1.0's wake-up   wake_each.c
  *     hinted      spinning, with fewer wake-ups     hinted.c
- *     lending     extra Ps for slow calls           lending.c, stand_ins.c
+ *     lending     extra Ps for slow calls           lending.c, callers.c, stand_ins.c
  *     prompt      sockets and timers served sooner  prompt.c
  *     reserved    some Gs are kept from thieves     reserved.c
  *
@@ -71,6 +71,7 @@ void hinted_before_io_wait(struct m *m);
 void long_search_install(void);
 
 void lending_install(void);
+struct m *lending_before_slow_call(struct m *m);
 struct p *lending_p_for_call(struct m *m);
 struct p *lending_loan_to_share(struct m *m);
 bool lending_turn_is_over(struct m *m);
@@ -79,14 +80,27 @@ struct sl_pick lending_instead_of_search(struct m *m);
 int lending_watch_loans(int64_t now);
 void lending_stop_loans(void);
 int lending_loans_made(void);
+int lending_loans_starting(void);
+bool lending_loans_change_gs(void);
 bool lending_start_stand_in(void);
 void lending_take_back(struct m *m, struct p *p); /* which is idle */
+
+void callers_reset(void);
+bool callers_are_waiting(void);
+bool callers_should_wait(const struct m *m);
+void callers_join(struct m *m, struct sl_g *g);
+struct sl_g *callers_take(struct m *m);
+void callers_serve_due(struct m *m);
+void callers_serve_all(struct m *m);
+void callers_watch(void);
+void callers_disband(struct m *m);
 
 void stand_ins_reset(void);
 void stand_ins_watch(int64_t now);
 int64_t stand_ins_slice(int64_t usual_ns);
 bool stand_ins_loan_is_surplus(void);
 bool stand_ins_too_many_loans(void);
+bool stand_ins_saw_a_crowd(void);
 
 bool prompt_suits(const struct sl_policy *policy, const struct sl_traits *traits);
 bool prompt_keeps_request(struct p *p);
@@ -191,7 +205,13 @@ static inline struct sl_pick protocol_pick(struct m *m)
 /* Without a G, the M is left with a regular P or none. */
 static inline struct sl_pick protocol_before_search(struct m *m)
 {
-    return m->p && p_is_on_loan(m->p) ? lending_instead_of_search(m) : (struct sl_pick){0};
+    if (!protocol.lending || !m->p)
+        return (struct sl_pick){0};
+    if (p_is_on_loan(m->p))
+        return lending_instead_of_search(m);
+    if (run.policy.queued(m->p->id) == 0)
+        callers_serve_all(m);
+    return (struct sl_pick){0};
 }
 
 /* A G from the slot finds a request to preempt on its P. */
@@ -213,7 +233,8 @@ static inline bool protocol_wakes_oldest_first(void)
 }
 
 /* The serial protocol frees a dead G, or queues a runnable one, as it takes the next, so that it
- * needs the lock only once. These three leave that to it, and release the lock after the switch. */
+ * needs the lock only once. These three leave that to it, and release the lock after the switch.
+ * Lending uses the third, for a G that is to wait for a loan. */
 static inline bool protocol_frees(struct m *m, struct sl_g *dead)
 {
     if (likely(!protocol.serial))
@@ -227,19 +248,30 @@ static inline bool protocol_queues_departure(const struct m *m)
     return protocol.serial && m->left.kind == LEFT_RUNNABLE;
 }
 
-static inline void protocol_finish_departure(void)
+static inline void protocol_finish_departure(struct m *m)
 {
-    sched_unlock();
+    if (protocol.serial)
+        sched_unlock();
+    else
+        callers_join(m, m->left.g);
 }
 
 /* ---- Blocking calls ---- */
+
+/* Returns the M that is to make the call. */
+static inline struct m *protocol_before_call(struct m *m)
+{
+    if (likely(!protocol.lending))
+        return m;
+    m->protocol.forecast = run.policy.forecast_call(m->g);
+    return m->protocol.forecast == SL_CALL_SLOW ? lending_before_slow_call(m) : m;
+}
 
 /* The P that the M keeps through a call, or NULL. In Go it is the M's own. */
 static inline struct p *protocol_p_for_call(struct m *m)
 {
     if (likely(!protocol.lending))
         return m->p;
-    m->protocol.forecast = run.policy.forecast_call(m->g);
     bool as_in_go = m->protocol.forecast == SL_CALL_QUICK && !p_is_on_loan(m->p);
     return as_in_go ? m->p : lending_p_for_call(m);
 }
@@ -286,6 +318,12 @@ static inline int protocol_extra_ps(void)
 static inline int protocol_watch_extra_ps(int64_t now)
 {
     return protocol.lending ? lending_watch_loans(now) : 0;
+}
+
+/* Runnable Gs that are in none of the policy's queues. */
+static inline bool protocol_holds_gs(void)
+{
+    return protocol.lending && callers_are_waiting();
 }
 
 /* No thread is to be had for `p`. */

@@ -36,6 +36,7 @@ enum { STEP_ONE_IN = 8, FALL_ONE_IN = 4, RISE_ONE_IN = 16 };
 static struct {
     _Alignas(2 * SL_CACHE_LINE) _Atomic bool standing_in;
     _Atomic bool went_on;   /* a loan has taken up another G since the last look */
+    _Atomic bool crowded;   /* at the last look */
     _Atomic int most_loans; /* beyond this, a loan ends with its G's turn */
     _Alignas(2 * SL_CACHE_LINE) _Atomic int64_t next_ending;
 } shared;
@@ -52,6 +53,7 @@ void stand_ins_reset(void)
 {
     watch = (struct watch){0};
     atomic_store(&shared.standing_in, false);
+    atomic_store(&shared.crowded, false);
     atomic_store(&shared.most_loans, INT_MAX);
     atomic_store(&shared.next_ending, 0);
 }
@@ -59,6 +61,11 @@ void stand_ins_reset(void)
 bool sl_loans_stand_in(void)
 {
     return load_relaxed(&shared.standing_in);
+}
+
+bool stand_ins_saw_a_crowd(void)
+{
+    return load_relaxed(&shared.crowded);
 }
 
 bool stand_ins_too_many_loans(void)
@@ -212,6 +219,8 @@ static void limit_loans(bool crowded, int beyond_need)
         most = least(most, loans - 1 - beyond_need / FALL_ONE_IN);
     else if (most < INT_MAX)
         most = most > 4 * (loans + procs_now()) ? INT_MAX : most + 1 + most / RISE_ONE_IN;
+    if (stand_ins_saw_a_crowd() != crowded)
+        store_relaxed(&shared.crowded, crowded);
     if (most != before)
         store_relaxed(&shared.most_loans, most);
 }
@@ -241,7 +250,8 @@ void stand_ins_watch(int64_t now)
     int blocked = may_add ? count_blocked_ps(now) : 0;
     int beyond_need = protocol_extra_ps() - (standing_in ? blocked : 2 * procs_now());
     bool went_on = load_relaxed(&shared.went_on) && atomic_exchange(&shared.went_on, false);
-    bool may_be_too_many = beyond_need > 0 && (went_on || watch.work_waits);
+    bool may_be_too_many =
+        beyond_need > 0 && (went_on || watch.work_waits || callers_are_waiting());
     enum loan_sample sample = standing_in || may_be_too_many ? sample_loans() : NO_LOAN_SEEN;
 
     /* It takes two sights in a row to begin, since any lock can put a thread to sleep briefly. */

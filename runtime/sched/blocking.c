@@ -17,7 +17,7 @@
 
 void sl_block_begin(void)
 {
-    struct m *m = runtime_enter_without_wait();
+    struct m *m = protocol_before_call(runtime_enter_without_wait());
     count_on(m->p, SL_BLOCKING_CALLS, 1);
     trace_span_ends(m, TRACE_RUN, m->p);
     g_transition(m->g, G_RUNNING, G_IN_CALL);

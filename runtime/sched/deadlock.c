@@ -13,7 +13,7 @@ void deadlock_check_locked(void)
         return;
     /* A P or a G can be in the hands of the monitor or a stopper, on its way to an M. */
     if (atomic_load(&run.stopping) || idle_p_count() < procs_now() ||
-        run.policy.queued(SL_NO_P) > 0)
+        run.policy.queued(SL_NO_P) > 0 || protocol_holds_gs())
         return;
     runtime_fatal("all goroutines are asleep - deadlock!", NULL);
 }

@@ -36,6 +36,7 @@ void stack_entry(void *m);
 void m_run_gs(struct m *m);
 struct m *g_park(struct m *m, struct sl_lock *held);
 struct m *g_requeue(struct m *m, enum sl_put_reason why);
+struct m *g_leave_to_protocol(struct m *m); /* which queues the G in protocol_finish_departure */
 struct m *g_preempt(struct m *m);
 struct m *g_preempt_if_due(struct m *m);
 void g_wait_for_p(struct m *m);

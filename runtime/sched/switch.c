@@ -83,7 +83,7 @@ ALWAYS_INLINE void publish_departure_of_kind(struct m *m, enum departure_kind ki
     } else if (kind == LEFT_DEAD) {
         free_list_give(&m->p->free_stacks, &free_stacks, left->stack, STACK_BATCH);
     } else if (kind == LEFT_TO_PROTOCOL) {
-        protocol_finish_departure();
+        protocol_finish_departure(m);
     }
 }
 
@@ -154,6 +154,14 @@ struct sl_g *sl_yielding(void)
 struct m *g_requeue(struct m *m, enum sl_put_reason why)
 {
     return requeue(m, why);
+}
+
+struct m *g_leave_to_protocol(struct m *m)
+{
+    end_run(m, G_RUNNABLE);
+    m->left.kind = LEFT_TO_PROTOCOL;
+    m->left.g = m->g;
+    return switch_away(m, m->g->stack, pick_next(m), LEFT_PARKED);
 }
 
 struct m *g_preempt(struct m *m)

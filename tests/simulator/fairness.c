@@ -653,6 +653,93 @@ START_TEST(short_calls_need_few_hand_offs_and_hold_up_no_spawn)
 }
 END_TEST
 
+static void call_if_even(void *index)
+{
+    if ((intptr_t)index % 2 == 0)
+        call_for(50 * SL_US);
+    leave();
+}
+
+enum { BURST_CALLS = 2000 };
+
+static void spawn_burst(void)
+{
+    spawn(2 * BURST_CALLS, call_if_even);
+}
+
+START_TEST(loans_take_up_a_burst_of_single_calls)
+{
+    run_adaptive(2, spawn_burst);
+    ck_assert_uint_lt(sl_stats_total(sl_stats(), SL_HANDOFFS), BURST_CALLS / 3);
+}
+END_TEST
+
+static void time_start_of_call(void *unused)
+{
+    (void)unused;
+    int64_t due = sl_now();
+    sl_block_begin();
+    note_wait_since(due);
+    sl_block_end();
+    leave();
+}
+
+static void call_for_long(void *unused)
+{
+    (void)unused;
+    call_for(100 * SL_MS);
+    leave();
+}
+
+static int64_t pause_before_call;
+
+/* The only loan will not come back in time to take up the second caller. */
+static void call_beside_a_long_call(void)
+{
+    spawn(2, keep_yielding);
+    sl_sleep(20 * SL_MS); /* the monitor's rounds have reached their full length */
+    spawn(1, call_for_long);
+    sl_sleep(pause_before_call);
+    spawn(1, time_start_of_call);
+    sl_sleep(20 * SL_MS);
+}
+
+START_TEST(a_call_waits_for_a_loan_only_briefly_and_not_for_a_settled_one)
+{
+    pause_before_call = _i ? 5 * SL_MS : 100 * SL_US;
+    run_adaptive(1, call_beside_a_long_call);
+    ck_assert_int_lt(longest_wait, _i ? 200 * SL_US : 3 * SL_MS);
+    ck_assert_int_gt(longest_wait, _i ? 0 : 200 * SL_US);
+}
+END_TEST
+
+enum { SPINNING_CALLS = 40 };
+static _Atomic int calls_begun;
+
+static void spin_until_all_call(void *unused)
+{
+    (void)unused;
+    sl_block_begin();
+    for (calls_begun++; calls_begun < SPINNING_CALLS;)
+        compute_for(20 * SL_US);
+    sl_block_end();
+    leave();
+}
+
+static void spawn_spinning_calls(void)
+{
+    spawn(4, keep_yielding);
+    spawn(SPINNING_CALLS, spin_until_all_call);
+    for (int64_t until = sl_now() + 2 * SL_SECOND; calls_begun < SPINNING_CALLS; sl_sleep(SL_MS))
+        ck_assert_int_lt(sl_now(), until);
+}
+
+START_TEST(calls_that_fill_the_cpus_hold_up_no_other_for_ever)
+{
+    run_adaptive(2, spawn_spinning_calls);
+}
+END_TEST
+
 enum { LOOPERS = 600 };
 static int64_t calls_of[LOOPERS];
 
@@ -927,6 +1014,10 @@ SUITE(fairness)
     tcase_add_test(tests, full_cpus_keep_requests_out_of_the_kernel);
     tcase_add_test(tests, short_calls_need_few_hand_offs_and_hold_up_no_spawn);
     tcase_add_test(tests, stand_ins_outlast_a_late_monitor);
+    tcase_add_test(tests, loans_take_up_a_burst_of_single_calls);
+    tcase_add_test(tests, calls_that_fill_the_cpus_hold_up_no_other_for_ever);
+    tcase_add_loop_test(tests, a_call_waits_for_a_loan_only_briefly_and_not_for_a_settled_one, 0,
+                        2);
     tcase_add_test(tests, gs_that_loop_on_calls_take_turns_on_few_threads);
     tcase_add_loop_test(tests, starved_monitor_stops_new_loans, 0, 2);
     tcase_add_loop_test(tests, higher_p_count_allows_stand_ins_on_full_cpus, 0, 2);
