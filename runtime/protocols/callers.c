@@ -10,6 +10,9 @@
  * none to be had, the Gs go to the global queue, and then make their calls with a hand-off. */
 #include "sched/scheduler.h"
 
+/* With no limit, a P would start all its new Gs, and each would hold a stack here. */
+enum { MOST_WAITING = SL_MAX_LOANS };
+
 /* Written under the scheduler lock. The counts wrap. */
 static struct {
     _Alignas(2 * SL_CACHE_LINE) struct sl_g_list list;
@@ -44,9 +47,9 @@ bool callers_are_waiting(void)
 
 bool callers_should_wait(const struct m *m)
 {
-    return lending_loans_change_gs() && !load_relaxed(&sched.short_of_threads) &&
-           idle_p_count() == 0 && atomic_load(&sched.spinning) == 0 &&
-           run.policy.queued(m->p->id) > 0;
+    return waiting() < MOST_WAITING && lending_loans_change_gs() &&
+           !load_relaxed(&sched.short_of_threads) && idle_p_count() == 0 &&
+           atomic_load(&sched.spinning) == 0 && run.policy.queued(m->p->id) > 0;
 }
 
 static void send_to_global_queue(struct m *m, struct sl_g *g)

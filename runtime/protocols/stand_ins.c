@@ -110,11 +110,13 @@ static struct m *holder_of(struct p *p)
     return m && load_acquire(&m->task) ? m : NULL;
 }
 
-/* A thread that waits for the scheduler lock is asleep too, but another would only join it. */
+/* A thread that waits for the scheduler lock is asleep too, but another would only join it. On
+ * full CPUs it can sleep on for milliseconds after the lock is free, as can one that has been given
+ * a P and not yet been woken. */
 static bool is_blocked_silently(struct p *p, const struct m *m)
 {
     return load_relaxed(&p->state) == P_RUNNING && holder_of(p) == m &&
-           load_relaxed(&sched.lock.state) == 0;
+           !load_relaxed(&m->waits_in_runtime) && load_relaxed(&sched.lock.state) == 0;
 }
 
 static bool has_been_busy(struct m *m, int64_t now)

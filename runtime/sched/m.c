@@ -29,6 +29,16 @@ int sl_p_id(void)
     return likely(p) ? p->id : SL_NO_P;
 }
 
+void sched_lock_wait(void)
+{
+    struct m *m = current_m();
+    if (m)
+        store_relaxed(&m->waits_in_runtime, true);
+    futex_lock_wait(&sched.lock);
+    if (m)
+        store_relaxed(&m->waits_in_runtime, false);
+}
+
 static void describe_own_stack(struct context *home)
 {
 #ifdef WITH_ASAN
@@ -201,9 +211,11 @@ bool m_park_and_unlock(struct m *m)
     sched.idle_ms = m;
     sched.idle_m_count++;
     deadlock_check_locked();
+    store_relaxed(&m->waits_in_runtime, true);
     sched_unlock();
     SL_RACE_POINT();
     note_wait(&m->wake);
+    store_relaxed(&m->waits_in_runtime, false);
     return m->p != NULL;
 }
 

@@ -131,8 +131,9 @@ struct m {
     struct note wake;
     bool started;
     os_thread thread;
-    _Atomic os_task task;         /* 0 until the thread has started */
-    int64_t seen_cpu_ns, seen_at; /* the monitor's */
+    _Atomic os_task task;          /* 0 until the thread has started */
+    _Atomic bool waits_in_runtime; /* it is parked, or waits for the scheduler lock */
+    int64_t seen_cpu_ns, seen_at;  /* the monitor's */
     void *signal_stack;
     struct m *next_idle, *next_made; /* under the scheduler lock */
     const struct p *last_p;          /* likewise; the P on which it last ran out of work */
@@ -292,13 +293,17 @@ static inline void raise_peak(_Atomic uint32_t *peak, uint32_t value)
         continue;
 }
 
+void sched_lock_wait(void);
+
 static inline void sched_lock(const struct m *m)
 {
     rank_acquired(RANK_SCHEDULER);
     count(m, SL_SCHEDULER_LOCKS);
     os_lock_wanted(true);
-    if (unlikely(futex_lock_acquire(&sched.lock)))
+    if (unlikely(!lock_word_try(&sched.lock.state, LOCKED))) {
         count(m, SL_CONTENDED_LOCKS);
+        sched_lock_wait();
+    }
     os_lock_taken(true);
     STEP(STEP_LOCK_TAKEN, NULL);
 }
