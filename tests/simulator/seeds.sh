@@ -1,6 +1,6 @@
 #!/bin/sh
 # seeds.sh SCHEDLAB SEED [SETTING...]: checks each built-in policy on simulated machines, as it comes
-# and with each of the settings that it has. The seed also picks the machines and their sizes.
+# and with each of the settings that it takes. The seed also picks the machines and their sizes.
 set -eu
 schedlab=$1 seed=$2
 shift 2
@@ -11,12 +11,24 @@ pick() {
     echo "$1"
 }
 
+# takes POLICY SETTING: a policy may lack a setting, or refuse it as meaningless beside its others.
+takes() {
+    "$schedlab" sweep --workloads yield --policies "$1:$2" --benchmark_list_tests >/dev/null 2>&1
+}
+
 policies=$("$schedlab" list | sed -n '1,/^$/s/^  \([a-z][^ ]*\) .*/\1/p')
 [ -n "$policies" ]
+for setting; do
+    for policy in $policies; do
+        ! takes "$policy" "$setting" || continue 2
+    done
+    echo "No policy takes the setting '$setting'." >&2
+    exit 2
+done
 turn=$seed
 for policy in $policies; do
     for setting in '' "$@"; do
-        [ -z "$setting" ] || "$schedlab" list "$policy" | grep -qw "${setting%=*}" || continue
+        [ -z "$setting" ] || takes "$policy" "$setting" || continue
         turn=$((turn + 1))
         cpus=$(pick $turn 3 256 2 16 4 64 8)
         output=$("$schedlab" check "$policy${setting:+:$setting}" --cpus "$cpus" \
