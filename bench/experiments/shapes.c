@@ -8,6 +8,7 @@
 
 #include <math.h>
 #include <string.h>
+#include <sys/resource.h>
 
 #define SPREAD 100.0
 #define LONGEST_SAMPLE_NS (400 * SL_MS)
@@ -16,6 +17,7 @@
 enum { TYPICAL_CPUS = 2, MOST_TRIES = 1000 };
 enum { MOST_LEAVES = 1000000, MOST_PARKED_GS = 200000, MOST_FILES = 50000 };
 enum { USUAL_HARD_LIMIT = 4096 }; /* on descriptors: Linux's default */
+enum { OTHER_DESCRIPTORS = 64 };  /* ample for the poller, the listener and the harness */
 
 /* The size of a data file stays too, since each new one would be written to the disk. */
 static bool is_drawn(const struct sl_workload *workload, const struct sl_setting_value *setting)
@@ -54,8 +56,20 @@ static bool job_is_practical(const char *name, const struct sl_settings *setting
            (tasks / pool + 1) * (sl_setting(settings, "hold") + SL_MS) <= LONGEST_SAMPLE_NS;
 }
 
+/* Both ends of each connection are in the sample's process. Beyond this machine's limit every
+ * policy would fail; a fixed bound would instead hide the largest shapes from all machines. */
+static bool connections_fit(const struct sl_settings *settings)
+{
+    struct rlimit descriptors;
+    getrlimit(RLIMIT_NOFILE, &descriptors);
+    return 2 * (rlim_t)sl_setting(settings, "connections") + OTHER_DESCRIPTORS <=
+           descriptors.rlim_max;
+}
+
 static bool is_practical(const struct sl_workload_choice *shape)
 {
+    if (strcmp(shape->workload->name, "net") == 0 && !connections_fit(&shape->settings))
+        return false;
     if (shape->workload->flags & SL_WHOLE_JOB)
         return job_is_practical(shape->workload->name, &shape->settings);
     const struct sl_sample sample = {.settings = &shape->settings,
