@@ -120,6 +120,7 @@ function with_unit(x, step, units,    unit, i) {
 }'
 
 as_count() { awk "$digits"'{ print with_unit($1, 1000, ",k,M,G") }'; }
+as_ms() { awk "$digits"'{ print rounded($1 / 1e6, 3) " ms" }'; }
 as_size() { awk "$digits"'{ print with_unit($1, 1024, " B, KiB, MiB, GiB") }'; }
 
 # These two drop a ratio's interval, and so refuse a ratio that has no clear difference.

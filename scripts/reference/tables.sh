@@ -99,6 +99,28 @@ speed_table() {
         '`adaptive` / it, P=1' Aim:
 }
 
+# faster_peer FOLDER WORKLOAD
+faster_peer() {
+    log_of "$1" | jq -rs --arg workload "$2" 'map(select(.workload == $workload and .status == "ok" and
+        .runner != "runtime")) | group_by(.policy) |
+        max_by(map(.ops_per_second) | sort | .[length / 2 | floor]) | .[0].policy'
+}
+
+# more_speed_table WORKLOAD/AIM...
+more_speed_table() {
+    for entry; do
+        peer=$(faster_peer speed "${entry%/*}")
+        cells "${entry%/*}" "$peer" "$(ratio speed "${entry%/*}" adaptive/1 "$peer/1")" |
+            against_aim 3 "${entry#*/}"
+    done | named | table 'Workload, from `speed`' 'Faster peer' '`adaptive` / it, P=1' Aim:
+}
+
+# The drawn shapes on which adaptive is short of 90%.
+losses_table() {
+    rows shapes 'best policy/P' adaptive/best | sed -n 's/ !$//p' | named |
+        sed -E 's,\t([^\t/]+)/([0-9]+)\t,\t`\1`\, P=\2\t,' | table Shape 'Best case' '`adaptive` / best'
+}
+
 # second_p_table WORKLOAD/AIM...
 second_p_table() {
     for entry; do
