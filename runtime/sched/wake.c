@@ -42,8 +42,10 @@ void wake_spinner(struct m *m)
     sched_lock(m);
     struct p *p = idle_p_pop();
     if (!p) {
-        atomic_store(&sched.need_spinning, true);
+        /* The flag comes last. While we count as a spinner, a real one could clear it, find a G and
+         * leave the next wake-up to us. */
         atomic_fetch_sub(&sched.spinning, 1);
+        atomic_store(&sched.need_spinning, true);
     }
     sched_unlock();
     if (p)

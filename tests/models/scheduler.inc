@@ -4,6 +4,9 @@
  * Queues are only counts, since ring.pml checks their contents. An M that is not yet created is
  * the same as a parked one. */
 #define NO_P 255
+#ifndef VICTIM
+#define VICTIM (PROCS - 1 - m_p[me])
+#endif
 
 mtype = { P_IDLE, P_RUNNING, P_IN_CALL };
 
@@ -69,7 +72,13 @@ inline wake_spinner() {
        sched_lock();
        idle_p_pop(p);
        if
-       :: p == NO_P -> need_spinning = true; spinning--; d_step { sched_unlock(); p = 0; yes = 0 }
+       :: p == NO_P ->
+#ifdef FLAG_FIRST
+          need_spinning = true; spinning--;
+#else
+          spinning--; need_spinning = true;
+#endif
+          d_step { sched_unlock(); p = 0; yes = 0 }
        :: else -> sched_unlock(); m_start(p, true); yes = false
        fi
     :: else
@@ -107,7 +116,7 @@ inline search_for_work() {
     :: else
     fi;
     if
-    :: PROCS > 1 && !found && m_spinning[me] -> take_from(ring[PROCS - 1 - m_p[me]])
+    :: PROCS > 1 && !found && m_spinning[me] -> take_from(ring[VICTIM])
     :: else
     fi
 }
