@@ -23,7 +23,7 @@ static void spawn_one_two_three(void)
         go(note, i);
 }
 
-/* The order under adaptive depends on the clock, so tests/simulator/fairness.c checks it. */
+/* The order under adaptive depends on the clock, so tests/simulator/adaptive/ checks it. */
 START_TEST(spawned_gs_run_in_the_policys_order)
 {
     const char *const expected[] = {"123", "123", "312"};
