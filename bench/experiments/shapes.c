@@ -16,8 +16,8 @@
 
 enum { TYPICAL_CPUS = 2, MOST_TRIES = 1000 };
 enum { MOST_LEAVES = 1000000, MOST_PARKED_GS = 200000, MOST_FILES = 50000 };
-enum { USUAL_HARD_LIMIT = 4096 }; /* on descriptors: Linux's default */
-enum { OTHER_DESCRIPTORS = 64 };  /* ample for the poller, the listener and the harness */
+enum { MOST_OPEN_FILES = 4096 }; /* Linux's default hard limit */
+enum { OTHER_DESCRIPTORS = 64 }; /* ample for the poller, the listener and the harness */
 
 /* The size of a data file stays too, since each new one would be written to the disk. */
 static bool is_drawn(const struct sl_workload *workload, const struct sl_setting_value *setting)
@@ -52,23 +52,28 @@ static bool job_is_practical(const char *name, const struct sl_settings *setting
         return true;
     int64_t pool = sl_setting(settings, "pool"), tasks = sl_setting(settings, "tasks");
     int64_t limit = sl_setting(settings, "limit");
-    return pool > 0 && 2 * pool <= limit && limit <= USUAL_HARD_LIMIT && tasks <= MOST_FILES &&
+    return pool > 0 && 2 * pool <= limit && limit <= MOST_OPEN_FILES && tasks <= MOST_FILES &&
            (tasks / pool + 1) * (sl_setting(settings, "hold") + SL_MS) <= LONGEST_SAMPLE_NS;
 }
 
-/* Both ends of each connection are in the sample's process. Beyond this machine's limit every
- * policy would fail; a fixed bound would instead hide the largest shapes from all machines. */
-static bool connections_fit(const struct sl_settings *settings)
+static int64_t descriptors_needed(const char *name, const struct sl_settings *settings)
 {
-    struct rlimit descriptors;
-    getrlimit(RLIMIT_NOFILE, &descriptors);
-    return 2 * (rlim_t)sl_setting(settings, "connections") + OTHER_DESCRIPTORS <=
-           descriptors.rlim_max;
+    if (strcmp(name, "net") == 0) /* both ends of each connection are in the sample's process */
+        return 2 * sl_setting(settings, "connections") + OTHER_DESCRIPTORS;
+    return strcmp(name, "files") == 0 ? sl_setting(settings, "limit") : 0;
+}
+
+/* Beyond this machine's limit every policy would fail. */
+static bool descriptors_fit(const struct sl_workload_choice *shape)
+{
+    struct rlimit limit;
+    getrlimit(RLIMIT_NOFILE, &limit);
+    return (rlim_t)descriptors_needed(shape->workload->name, &shape->settings) <= limit.rlim_max;
 }
 
 static bool is_practical(const struct sl_workload_choice *shape)
 {
-    if (strcmp(shape->workload->name, "net") == 0 && !connections_fit(&shape->settings))
+    if (!descriptors_fit(shape))
         return false;
     if (shape->workload->flags & SL_WHOLE_JOB)
         return job_is_practical(shape->workload->name, &shape->settings);

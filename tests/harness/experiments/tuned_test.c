@@ -164,19 +164,21 @@ START_TEST(settings_fill_four_decades_evenly_and_a_named_one_stays)
 }
 END_TEST
 
-START_TEST(drawn_connections_fill_the_limit_on_open_files_but_stay_within_it)
+START_TEST(drawn_shapes_fill_the_limit_on_open_files_but_stay_within_it)
 {
+    bool is_net = _i;
     ck_assert_int_eq(setrlimit(RLIMIT_NOFILE, &(struct rlimit){100, 1024}), 0);
-    AUTO_WORDS struct word_list shapes = drawn("net", 40, 1);
+    AUTO_WORDS struct word_list shapes = drawn(is_net ? "net" : "files", 40, 1);
     int64_t most = 0;
     for (size_t i = 0; i < shapes.count; i++) {
         struct sl_workload_choice shape;
         struct sl_error error;
         ck_assert(sl_workload_choose(shapes.words[i], &shape, &error));
-        most = MAX(most, sl_setting(&shape.settings, "connections"));
+        most = MAX(most, is_net ? 2 * sl_setting(&shape.settings, "connections")
+                                : sl_setting(&shape.settings, "limit"));
     }
-    ck_assert_int_gt(most, 256);
-    ck_assert_int_lt(most, 512);
+    ck_assert_int_gt(most, 512);
+    ck_assert_int_le(most, 1024);
 }
 END_TEST
 
@@ -224,7 +226,7 @@ SUITE(tuned_study)
     tcase_add_test(tests, sweep_from_another_machine_is_refused);
     tcase_add_test(tests, a_seed_decides_the_shapes_and_every_workload_has_one);
     tcase_add_test(tests, settings_fill_four_decades_evenly_and_a_named_one_stays);
-    tcase_add_test(tests, drawn_connections_fill_the_limit_on_open_files_but_stay_within_it);
+    tcase_add_loop_test(tests, drawn_shapes_fill_the_limit_on_open_files_but_stay_within_it, 0, 2);
     tcase_add_test(tests, report_of_shapes_counts_a_failure_as_nothing);
     tcase_add_test(tests, shapes_are_scouted_measured_and_resumed);
 }
