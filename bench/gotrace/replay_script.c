@@ -2,7 +2,7 @@
  * decides which part of that was work, which was waiting, and which was only the lack of a P. */
 #include "gotrace/replay_script.h"
 
-#include "gotrace/recording.h"
+#include "gotrace/script_maker.h"
 #include "util/alloc.h"
 
 #include <math.h>
@@ -10,63 +10,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#define SAMPLE_NS 1e7        /* Go's CPU profiler */
-#define SHORTEST_WAIT_NS 8e3 /* a call that sleeps takes about this much CPU to do so */
-#define ENOUGH_SAMPLES 10    /* that a site's time could have had, to judge it by them */
-#define ALL_CPU 0.8          /* a share of a site's time that differs from 1 only by chance */
-#define LONGEST_WEIGHED_CALL_NS 1e6 /* so that an idle reader of a pipe makes no progress */
-#define MINOR_GROUP 0.1             /* of all progress */
-
-/* Each P holds spans of memory, which count as heap in use. With the least heap goal, 4 MiB, a
- * net/http server collected 4 times as often for each request at 16 Ps as at 2 or 4. */
-#define HEAP_GOAL_PER_P (512.0 * SL_KIB)
-
-#define FOR_EACH_STEP(name, recording)                                                             \
-    for (struct recorded_step * (name) = (recording)->steps + 1;                                   \
-         (name) < (recording)->steps + (recording)->step_count; (name)++)
-
-struct group {
-    double weight;
-    uint32_t lives, at_start, at_end;
-    bool waits; /* for other goroutines */
-};
-
-struct call_site {
-    double ns;
-    uint32_t calls, lock;
-};
-
-struct maker {
-    struct recording in;
-    double ns, running_ns, weight; /* the recording's length, and two totals over its steps */
-    struct group *groups;          /* these two by site */
-    struct call_site *calls;
-    struct script_facts facts;
-};
-
-static uint32_t group_of(const struct maker *m, const struct recorded_step *step)
-{
-    return m->in.lives[step->life].group;
-}
-
-static bool is_replayed(const struct maker *m, const struct recorded_step *step)
-{
-    return m->in.sites[group_of(m, step)].kind != SITE_RUNTIME_GROUP;
-}
-
-static bool is_call(const struct maker *m, const struct recorded_step *step)
-{
-    return step->step.action == STEP_CALL && is_replayed(m, step);
-}
-
-/* How much of the program's progress a step stands for. */
-static double weight_of(const struct maker *m, const struct recorded_step *step)
-{
-    if (!is_replayed(m, step))
-        return 0;
-    return step->step.compute_ns +
-           (is_call(m, step) ? fmin(step->step.ns, LONGEST_WEIGHED_CALL_NS) : 0);
-}
+#define MINOR_GROUP 0.1 /* of all progress */
 
 static void add_up(struct maker *m)
 {
@@ -102,128 +46,6 @@ static void share_out_ops(struct maker *m)
         ops += weight_of(m, at) / fmax(m->weight, 1) * m->ns / SL_US;
         at->step.ops = (uint32_t)ops;
         ops -= at->step.ops;
-    }
-}
-
-/* ---- Calls: computing or waiting ---- */
-
-/* A call computes for up to its site's cap, and waits for the rest: so of a site's reads, the quick
- * ones are those from the page cache. This is the cap that makes `cpu_ns` over the chosen sites. */
-static double cap_that_gives(const struct maker *m, const bool *chosen, double cpu_ns)
-{
-    enum { HALVINGS = 12 };
-    double low = 1e2;
-    double high = 1e10;
-    for (int i = 0; i < HALVINGS; i++) {
-        double cap = sqrt(low * high);
-        double sum = 0;
-        FOR_EACH_STEP(at, &m->in)
-            if (at->step.action == STEP_CALL && chosen[at->step.target] && is_replayed(m, at))
-                sum += fmin(at->step.ns, cap);
-        *(sum < cpu_ns ? &low : &high) = cap;
-    }
-    return high;
-}
-
-/* False if the chosen sites took too little time for the samples to say. */
-static bool cap_by_samples(const struct maker *m, const bool *chosen, double *cap)
-{
-    double ns = 0;
-    double cpu_ns = 0;
-    for (uint32_t site = 0; site < m->in.site_count; site++) {
-        ns += chosen[site] ? m->calls[site].ns : 0;
-        cpu_ns += chosen[site] ? m->in.sites[site].samples * SAMPLE_NS : 0;
-    }
-    if (m->in.samples == 0 || ns < ENOUGH_SAMPLES * SAMPLE_NS)
-        return false;
-    *cap = cpu_ns >= ALL_CPU * ns ? INFINITY : cap_that_gives(m, chosen, cpu_ns);
-    return true;
-}
-
-/* NaN if the name of the call does not say. */
-static double cap_by_name(enum site_kind kind)
-{
-    if (kind == SITE_SOCKET || kind == SITE_SOCKET_WRITE)
-        return INFINITY;
-    return kind == SITE_SLEEP ? SHORTEST_WAIT_NS : NAN;
-}
-
-/* With every CPU busy, a call that mostly computes spends the rest of its time waiting for one. */
-static bool only_lacked_a_cpu(const struct maker *m, uint32_t site)
-{
-    return m->in.samples * SAMPLE_NS >= ALL_CPU * m->in.procs * m->ns &&
-           m->in.sites[site].samples * SAMPLE_NS >= 0.4 * m->calls[site].ns;
-}
-
-/* Sites that nothing else decides share a cap. Without samples, they may at the most have used all
- * the CPU that goroutines did not. */
-static void split_calls(struct maker *m)
-{
-    enum { LEAST_SHARE_DIVISOR = 64 }; /* each site that stands alone costs passes over the steps */
-    AUTO_FREE double *caps = xcalloc(m->in.site_count, sizeof *caps);
-    AUTO_FREE bool *chosen = xcalloc(m->in.site_count, sizeof *chosen);
-    for (uint32_t site = 0; site < m->in.site_count; site++) {
-        caps[site] = cap_by_name(m->in.sites[site].kind);
-        chosen[site] = true;
-        if (!isinf(caps[site]) && m->calls[site].ns >= m->weight / LEAST_SHARE_DIVISOR &&
-            m->calls[site].ns >= ENOUGH_SAMPLES * SAMPLE_NS)
-            cap_by_samples(m, chosen, &caps[site]);
-        chosen[site] = false;
-    }
-    for (uint32_t site = 0; site < m->in.site_count; site++)
-        chosen[site] = isnan(caps[site]);
-    double shared[SCRIPT_READINGS] = {[HOPEFUL] = SHORTEST_WAIT_NS};
-    if (cap_by_samples(m, chosen, &shared[CAUTIOUS]))
-        shared[HOPEFUL] = shared[CAUTIOUS];
-    else
-        shared[CAUTIOUS] =
-            fmax(SHORTEST_WAIT_NS, cap_that_gives(m, chosen, m->in.procs * m->ns - m->running_ns));
-    FOR_EACH_STEP(at, &m->in) {
-        struct script_step *step = &at->step;
-        if (!is_call(m, at))
-            continue;
-        for (size_t i = 0; i < SCRIPT_READINGS; i++)
-            step->wait_ns[i] =
-                (float)fmax(0, step->ns - (chosen[step->target] ? shared[i] : caps[step->target]));
-        if (only_lacked_a_cpu(m, step->target)) {
-            step->ns -= step->wait_ns[CAUTIOUS];
-            step->wait_ns[CAUTIOUS] = step->wait_ns[HOPEFUL] = 0;
-        }
-        enum site_kind kind = m->in.sites[step->target].kind;
-        if (kind == SITE_FILE || kind == SITE_FILE_READ || kind == SITE_FILE_SYNC)
-            m->facts.file_waits += step->wait_ns[CAUTIOUS] / m->ns;
-        m->facts.doubtful_calls += (step->wait_ns[HOPEFUL] - step->wait_ns[CAUTIOUS]) / m->ns;
-    }
-}
-
-/* ---- Locks ---- */
-
-static bool lock_would_hold(const struct maker *m, uint32_t lock)
-{
-    int64_t free_since = 0;
-    FOR_EACH_STEP(at, &m->in) {
-        if (!is_call(m, at) || m->calls[at->step.target].lock != lock)
-            continue;
-        if (at->time - (int64_t)at->step.ns < free_since)
-            return false;
-        free_since = at->time;
-    }
-    return true;
-}
-
-/* A trace shows a mutex only when somebody waits for it. A site is taken to be under one if that
- * happened during its calls, and no two of them ever overlapped. */
-static void find_locks(struct maker *m)
-{
-    enum { LEAST_CALLS = 20, LEAST_CONTENDED = 3, LEAST_SHARE_DIVISOR = 100 };
-    for (uint32_t site = 1; site < m->in.site_count; site++) {
-        struct call_site *call = &m->calls[site];
-        if (call->calls < LEAST_CALLS || m->in.sites[site].contended < LEAST_CONTENDED ||
-            call->ns < m->ns / LEAST_SHARE_DIVISOR)
-            continue;
-        for (call->lock = 1; call->lock < SCRIPT_LOCKS && !lock_would_hold(m, call->lock);)
-            call->lock++;
-        call->lock %= SCRIPT_LOCKS;
     }
 }
 
@@ -335,58 +157,6 @@ static void settle_steps(struct maker *m)
     }
 }
 
-/* ---- Whether the trace can be trusted ---- */
-
-static double unsteadiness(const struct maker *m)
-{
-    enum { PARTS = 4 };
-    double computing[PARTS + 1] = {0};
-    double all[PARTS + 1] = {0};
-    FOR_EACH_STEP(at, &m->in) {
-        size_t part = (size_t)fmin(PARTS - 1, (double)(at->time - m->in.start) / m->ns * PARTS);
-        double compute_ns = is_replayed(m, at) ? at->step.compute_ns : 0;
-        computing[part] += compute_ns;
-        computing[PARTS] += compute_ns;
-        all[part] += weight_of(m, at);
-        all[PARTS] += weight_of(m, at);
-    }
-    double most = 0;
-    for (size_t part = 0; part < PARTS; part++)
-        most = fmax(most, all[part] == 0
-                              ? 1
-                              : fabs(computing[part] / all[part] - computing[PARTS] / all[PARTS]));
-    return most;
-}
-
-static void find_facts(struct maker *m)
-{
-    enum { LEAST_SAMPLES = 40, LEAST_SPAWNS = 100 };
-    struct script_facts *facts = &m->facts;
-    facts->procs = m->in.procs;
-    facts->procs_changed = m->in.procs_changed;
-    facts->seconds = m->ns / SL_SECOND;
-    facts->cpu_samples = m->in.samples;
-    facts->busy_procs = m->weight / m->ns;
-    facts->idle_share = (double)m->in.idle_ns / m->ns;
-    bool can_tell = m->in.samples > 0 && m->running_ns >= LEAST_SAMPLES * SAMPLE_NS;
-    facts->cpu_share = can_tell ? m->in.running_samples * SAMPLE_NS / m->running_ns : 1;
-    if (m->in.collections > facts->seconds && m->in.heap_goal > 0)
-        facts->heap_procs =
-            fmax(2 * facts->procs, floor((double)m->in.heap_goal / HEAP_GOAL_PER_P));
-    facts->unsteadiness = unsteadiness(m);
-    double spawns = 0;
-    double gained = 0;
-    for (uint32_t site = 1; site < m->in.site_count; site++) {
-        const struct group *group = &m->groups[site];
-        if (m->in.sites[site].kind == SITE_RUNTIME_GROUP)
-            continue;
-        facts->goroutines += fmax(group->at_start, group->at_end);
-        spawns += group->lives - group->at_start;
-        gained += (double)group->at_end - group->at_start;
-    }
-    facts->backlog = gained < LEAST_SPAWNS ? 0 : gained / spawns;
-}
-
 /* ---- Writing ---- */
 
 static struct script *write_script(struct maker *m)
@@ -428,10 +198,10 @@ static struct script *make_script(struct maker *m, const char *path, struct sl_e
         sl_fail(error, "'%s' is too short to replay; record for a few seconds", path);
         return NULL;
     }
-    find_facts(m);
+    script_find_facts(m);
     share_out_ops(m);
-    find_locks(m);
-    split_calls(m);
+    script_find_locks(m);
+    script_split_calls(m);
     shorten_network_waits(m);
     settle_steps(m);
     return write_script(m);
