@@ -112,13 +112,15 @@ static inline void lock_release_another(struct sl_lock *lock, enum lock_rank ran
     rank_acquired(rank);
 }
 
-/* Returns whether the lock was held by another. */
-static inline bool futex_lock_acquire(struct futex_lock *lock)
+static inline bool futex_lock_try(struct futex_lock *lock)
 {
-    if (likely(lock_word_try(&lock->state, LOCKED)))
-        return false;
-    futex_lock_wait(lock);
-    return true;
+    return lock_word_try(&lock->state, LOCKED);
+}
+
+static inline void futex_lock_acquire(struct futex_lock *lock)
+{
+    if (unlikely(!futex_lock_try(lock)))
+        futex_lock_wait(lock);
 }
 
 static inline void futex_lock_release(struct futex_lock *lock)

@@ -300,7 +300,7 @@ static inline void sched_lock(const struct m *m)
     rank_acquired(RANK_SCHEDULER);
     count(m, SL_SCHEDULER_LOCKS);
     os_lock_wanted(true);
-    if (unlikely(!lock_word_try(&sched.lock.state, LOCKED))) {
+    if (unlikely(!futex_lock_try(&sched.lock))) {
         count(m, SL_CONTENDED_LOCKS);
         sched_lock_wait();
     }
