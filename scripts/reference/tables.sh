@@ -20,6 +20,11 @@ named() {
     sed -E 's/^[^\t, ]+/`&`/'
 }
 
+# Writes a cell such as gmp/128 as "`gmp`, P=128".
+spell_out_case() {
+    sed -E 's,\t([^\t/]+)/([0-9]+)\t,\t`\1`\, P=\2\t,'
+}
+
 # cells TEXT...
 cells() {
     (IFS=$(printf '\t') && printf '%s\n' "$*")
@@ -117,8 +122,8 @@ more_speed_table() {
 
 # The drawn shapes on which adaptive is short of 90%.
 losses_table() {
-    rows shapes 'best policy/P' adaptive/best | sed -n 's/ !$//p' | named |
-        sed -E 's,\t([^\t/]+)/([0-9]+)\t,\t`\1`\, P=\2\t,' | table Shape 'Best case' '`adaptive` / best'
+    rows shapes 'best policy/P' adaptive/best | sed -n 's/ !$//p' | named | spell_out_case |
+        table Shape 'Best case' '`adaptive` / best'
 }
 
 # second_p_table WORKLOAD/AIM...
@@ -129,8 +134,8 @@ second_p_table() {
 }
 
 tuned_table() {
-    rows tuned 'best policy/P' adaptive/best 1024/default | named | sed -E 's,\t([^\t/]+)/([0-9]+)\t,\t`\1`\, P=\2\t,
-        s/([0-9]+%) (\([^)]*\)) !/**\1** \2/g' |
+    rows tuned 'best policy/P' adaptive/best 1024/default | named | spell_out_case |
+        sed -E 's/([0-9]+%) (\([^)]*\)) !/**\1** \2/g' |
         table Workload 'Best case' '`adaptive` / best' '`adaptive`, P=1024 / default'
 }
 
