@@ -65,11 +65,11 @@ $(BUILD)/$(SONAME): $(RUNTIME)
 $(BUILD)/test-runtime: $(call objects,$(call sources,tests/runtime)) $(TEST_SUPPORT) $(CONTRACT) $(RUNTIME)
 	$(LINK) -Wl,--wrap=os_task_is_asleep $(RUNTIME_LIBS) $(CHECK_LIBS)
 
-# TSan has nothing to find in these. They test code with one thread, and any sample that they take
-# is simulated, or of a kind that the other suites take too.
-ONE_THREAD_TESTS := $(patsubst %,tests/harness/%_test.c,analysis/% report/% util/% \
-	$(addprefix experiments/,claims plans scaling tune_choice tune_command) gotrace/explain \
-	gotrace/reader runners/command_output runners/simulated sweep/resume sweep/rounds)
+# TSan has nothing to find in these. They test code with one thread, and any sample or trial
+# that they take is simulated, or of a kind that the other suites take too.
+ONE_THREAD_TESTS := tests/harness/check/check.c $(patsubst %,tests/harness/%_test.c,analysis/% report/% util/% \
+	$(addprefix experiments/,ablation claims dgraph plans scaling tune_choice tune_command tuned) \
+	gotrace/explain gotrace/reader runners/command_output runners/simulated sweep/resume sweep/rounds)
 HARNESS_TESTS := $(filter-out $(if $(filter tsan,$(VARIANT)),$(ONE_THREAD_TESTS)),$(call sources,tests/harness))
 
 $(BUILD)/test-harness: $(call objects,$(HARNESS_TESTS)) $(TEST_SUPPORT) $(HARNESS) $(RUNTIME)

@@ -10,10 +10,11 @@ cp "$models"/*.pml "$models"/*.inc "$scratch"
 cd "$scratch"
 
 # search MODEL OPTIMISATION [MACRO]. The models end with processes blocked on purpose, hence -E.
+# The order of the search changes no verdict; reversed, it reaches the mutants' faults sooner.
 search() {
     spin ${3:+"-D$3"} -a "$1" >report 2>&1 &&
         cc "$2" -w -DSAFETY -DNOFAIR -o pan pan.c >report 2>&1 &&
-        ./pan -E -n -m100000 -w23 >report 2>&1 || fail "$1 ${3:-}: the search did not run"
+        ./pan ${3:+-t_reverse} -E -n -m100000 -w23 >report 2>&1 || fail "$1 ${3:-}: the search did not run"
 }
 
 fail() {

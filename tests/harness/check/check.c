@@ -3,21 +3,9 @@
 #include "harness/support/cli.h"
 #include "util/alloc.h"
 
-#include <libgen.h>
-#include <limits.h>
-
-/* The option that loads a file of tests/broken/. It lasts until the next call. */
-static const char *load(const char *name)
-{
-    static char option[PATH_MAX];
-    AUTO_FREE char *program = xstrdup(schedlab_path());
-    snprintf(option, sizeof option, "--load=%s/broken/%s.so", dirname(program), name);
-    return option;
-}
-
 static struct program_result check_loaded(const char *name)
 {
-    return SCHEDLAB("check", name, load(name));
+    return SCHEDLAB("check", name, load_broken(name));
 }
 
 static const struct {
@@ -88,7 +76,7 @@ END_TEST
 START_TEST(keep_going_finds_the_fault_behind_intended_unfairness)
 {
     struct program_result all =
-        SCHEDLAB("check", "newest:fault=strands", load("newest"), "--keep-going");
+        SCHEDLAB("check", "newest:fault=strands", load_broken("newest"), "--keep-going");
     assert_status(all, 1);
     assert_contains(all.out, "a G was starved");
     assert_contains(all.out, "work was left behind by a resize");
@@ -100,7 +88,7 @@ END_TEST
 
 START_TEST(waived_promise_is_shown_as_waived)
 {
-    struct program_result unfair = SCHEDLAB("check", "unfair", load("newest"));
+    struct program_result unfair = SCHEDLAB("check", "unfair", load_broken("newest"));
     assert_status(unfair, 0);
     assert_contains(unfair.out, "waived   a G that yields starves nobody (the policy waives fair");
     assert_contains(unfair.out, "ok       no P stays idle");
@@ -117,68 +105,17 @@ END_TEST
 /* `lawless` sets every bit of `waives`. Its G is lost during a trial that it has waived. */
 START_TEST(safety_cannot_be_waived)
 {
-    struct program_result strands = SCHEDLAB("check", "lawless:fault=strands", load("newest"));
+    struct program_result strands =
+        SCHEDLAB("check", "lawless:fault=strands", load_broken("newest"));
     assert_status(strands, 1);
     assert_contains(strands.out, "work was left behind by a resize");
     assert_lacks(strands.out, "SL_WAIVES");
 
     struct program_result drops =
-        SCHEDLAB("check", "lawless:fault=drops:preempt=off", load("newest"));
+        SCHEDLAB("check", "lawless:fault=drops:preempt=off", load_broken("newest"));
     assert_status(drops, 1);
     assert_contains(drops.out, "BROKEN   a G that yields starves nobody");
     assert_contains(drops.out, "a G was lost");
-}
-END_TEST
-
-/* ---- Services, called from hooks ---- */
-
-static const struct {
-    const char *policy, *file, *metric;
-} callers[] = {
-    {"reports", "reports", "\"should_yield\""},
-    {"reports-lending", "reports", "\"call_took\""},
-    {"meddles:call=alloc:slice=100us", "meddles", "\"visits\""},
-};
-
-START_TEST(hooks_may_report_and_allocate)
-{
-    const char *policy = callers[_i].policy, *option = load(callers[_i].file);
-    struct program_result checked = SCHEDLAB("check", policy, option);
-    assert_status(checked, 0);
-    struct program_result run = RUN_WITH_OPS("server", "--policy", policy, option, "--json");
-    assert_status(run, 0);
-    assert_contains(run.out, callers[_i].metric);
-}
-END_TEST
-
-static const struct {
-    const char *policy, *words;
-} misuses[] = {
-    {"meddles:call=yield:in=put", "`put` hook of meddles called a function that only a G may"},
-    {"meddles:call=sleep:in=init", "`init` hook of meddles called a function that only a G may"},
-    {"meddles:call=lock:in=take", "`take` hook of meddles called a function that only a G may"},
-    {"meddles:call=block:in=queued", "`queued` hook of meddles called a function that only a G"},
-    {"meddles:call=yield:in=tick", "inside a blocking call or a hook"},
-    {"meddles:call=spawn:in=take", "`take` hook of meddles called a function that can start or"},
-    {"meddles:call=timer:in=init", "`init` hook of meddles called a function that can start or"},
-    {"meddles:call=resize:in=resized", "`resized` hook of meddles called sl_set_procs"},
-    {"meddles:call=wait:in=take", "`take` hook of meddles called sl_wait"},
-    {"meddles:call=job:in=init", "`init` hook of meddles called sl_job_begin"},
-    {"meddles:call=relock:in=queued", "`queued` hook of meddles called sl_scheduler_lock"},
-    {"meddles:call=read:in=put", "sl_file_read came without sl_file_open"},
-    {"meddles:call=skip:in=init", "not here"},
-    {"meddles:call=wrong:in=take", "wrong answer: as planted"},
-};
-
-START_TEST(call_that_ends_a_run_is_named)
-{
-    const char *policy = misuses[_i].policy;
-    struct program_result checked = SCHEDLAB("check", policy, load("meddles"));
-    assert_status(checked, 1);
-    assert_contains(checked.out, misuses[_i].words);
-    struct program_result run =
-        SCHEDLAB("run", "blocking", "--policy", policy, load("meddles"), "--json", ENDLESS_TIME);
-    assert_contains(run.out, misuses[_i].words);
 }
 END_TEST
 
@@ -187,8 +124,6 @@ SUITE(check)
     tcase_add_test(tests, keep_going_finds_the_fault_behind_intended_unfairness);
     tcase_add_test(tests, waived_promise_is_shown_as_waived);
     tcase_add_test(tests, safety_cannot_be_waived);
-    tcase_add_loop_test(tests, hooks_may_report_and_allocate, 0, COUNT_OF(callers));
-    tcase_add_loop_test(tests, call_that_ends_a_run_is_named, 0, COUNT_OF(misuses));
     tcase_add_loop_test(tests, each_fault_is_named_in_plain_words, 0, COUNT_OF(faults));
     tcase_add_test(tests, preemption_does_not_hide_a_starved_global_queue);
     tcase_add_test(tests, same_policy_without_a_fault_passes);

@@ -6,6 +6,7 @@
 
 #include <ftw.h>
 #include <libgen.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -82,6 +83,14 @@ const char *source_path(const char *name)
 const char *schedlab_path(void)
 {
     return must_find("schedlab");
+}
+
+const char *load_broken(const char *name)
+{
+    static char option[PATH_MAX];
+    AUTO_FREE char *program = xstrdup(schedlab_path());
+    snprintf(option, sizeof option, "--load=%s/broken/%s.so", dirname(program), name);
+    return option;
 }
 
 const char *file_text(const char *path)

@@ -29,6 +29,9 @@ json_t *parsed_json(const char *text);
 
 const char *schedlab_path(void);
 
+/* The option that loads a policy of tests/broken/. It lasts until the next call. */
+const char *load_broken(const char *name);
+
 /* Runs schedlab in the scratch folder: SCHEDLAB("run", "yield", "--json").status */
 #define SCHEDLAB(...) RUN_PROGRAM(schedlab_path(), __VA_ARGS__)
 
