@@ -54,6 +54,7 @@ struct local {
     _Alignas(2 * SL_CACHE_LINE) _Atomic uint32_t keeps;
     _Atomic bool readies_fast;    /* in the last round, as fast as only small Gs allow */
     _Atomic uint32_t next_stolen; /* since the monitor's last round */
+    _Atomic uint32_t help_limit;  /* the length of the ring at which HELP ends for this round */
     uint32_t readied_before;      /* the monitor's, like the rest */
     uint32_t head_before, tail_before, lone_yields_before;
     float wait_if_yielding; /* see watch_waits */

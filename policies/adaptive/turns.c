@@ -50,15 +50,24 @@ static struct sl_g *glance_at_another(int p, uint32_t tick)
     return NULL;
 }
 
+static bool has_helped_enough(struct local *local)
+{
+    return sl_ring_length(&local->waiting) >=
+           atomic_load_explicit(&local->help_limit, memory_order_relaxed);
+}
+
 static struct sl_g *help_others(int p, uint32_t tick, uint32_t ways)
 {
     struct local *local = &adaptive_ps[p];
     if (tick % 2 == 0)
         return NULL; /* it is the ring's turn */
-    if (sl_deque_length(&local->spawned) > 0) {
-        /* Its own spawns give up every other turn, but only to Gs that are stuck. */
-        bool stuck = atomic_load_explicit(&adaptive_watch.slowest_is_stuck, memory_order_relaxed);
+    bool stuck = atomic_load_explicit(&adaptive_watch.slowest_is_stuck, memory_order_relaxed);
+    /* Its own spawns give up every other turn, but only to Gs that are stuck. */
+    if (sl_deque_length(&local->spawned) > 0)
         ways &= stuck && tick % 4 == 1 ? HELP : 0;
+    if ((ways & HELP) && !stuck && has_helped_enough(local)) {
+        set_duty(local, HELP, false);
+        ways &= ~HELP;
     }
     struct sl_g *g = ways & HELP ? take_from_slowest(p) : NULL;
     if (!g && (ways & GLANCE) && sl_ring_length(&local->waiting) > 0)

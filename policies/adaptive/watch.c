@@ -5,6 +5,7 @@
 #include <math.h>
 
 enum { STOLEN_ONE_IN = 8 }; /* thieves may take a P's next G while they take at least this share */
+enum { MOST_HELP = 16 };    /* a guess; `balance` evens out larger differences */
 
 #define SHORT_WAIT 0.1F /* in rounds of the monitor; a P whose Gs wait less needs no help */
 #define STUCK_WAIT 1e6F /* longer than any wait that is worked out from a P's pace */
@@ -38,6 +39,17 @@ static float watch_waits(struct local *local, uint32_t newly_readied)
     if (served > 0 || tail == head)
         local->wait_if_yielding = joined > newly_readied ? wait : INFINITY;
     return wait;
+}
+
+/* A P can look slow for a round only because its thread lost the CPU, and in one round a helper
+ * could take thousands of Gs. Those that yield would stay, and the two Ps would swap roles without
+ * end. So help may lengthen a ring only a little. Gs that end or block do not count. */
+static void ask_for_help(struct local *local, bool wanted)
+{
+    if (wanted)
+        atomic_store_explicit(&local->help_limit, sl_ring_length(&local->waiting) + MOST_HELP,
+                              memory_order_relaxed);
+    set_duty(local, HELP, wanted);
 }
 
 bool adaptive_tick(int64_t now_ns)
@@ -83,9 +95,9 @@ bool adaptive_tick(int64_t now_ns)
     if (atomic_load(&adaptive_watch.slowest_is_stuck) != stuck)
         atomic_store(&adaptive_watch.slowest_is_stuck, stuck);
     for (int p = 0; p < procs; p++) {
-        set_duty(&adaptive_ps[p], HELP,
-                 slowest != SL_NO_P && p != slowest &&
-                     (stuck || 2 * adaptive_ps[p].wait_if_yielding < longest_wait));
+        ask_for_help(&adaptive_ps[p],
+                     slowest != SL_NO_P && p != slowest &&
+                         (stuck || 2 * adaptive_ps[p].wait_if_yielding < longest_wait));
         set_duty(&adaptive_ps[p], GLANCE, some_yield && some_are_readied);
     }
     return work_waits;

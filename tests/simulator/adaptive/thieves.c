@@ -125,6 +125,40 @@ START_TEST(fan_out_gains_beside_a_yielding_g)
 }
 END_TEST
 
+/* ---- A P that is slow for a moment ---- */
+
+static const int crowds[] = {600, 6000};
+static int64_t turns, next_stall;
+
+static void yield_and_seldom_stall(void *unused)
+{
+    (void)unused;
+    for (; !stop; sl_yield(), turns++) {
+        if (sl_now() < next_stall)
+            continue;
+        next_stall = sl_now() + 5 * SL_MS;
+        compute_for(1500 * SL_US);
+    }
+    leave();
+}
+
+static void yield_in_a_crowd(void)
+{
+    spawn(yielders, yield_and_seldom_stall);
+    sl_sleep(40 * SL_MS);
+    uint64_t before = counted(SL_MIGRATIONS);
+    turns = 0;
+    sl_sleep(40 * SL_MS);
+    ck_assert_int_lt(counted(SL_MIGRATIONS) - before, turns / 200);
+}
+
+START_TEST(brief_stalls_move_few_yielding_gs)
+{
+    yielders = crowds[_i];
+    run_adaptive(2, yield_in_a_crowd);
+}
+END_TEST
+
 /* ---- Small Gs ---- */
 
 static int64_t child_ns;
@@ -174,5 +208,6 @@ SUITE(thieves)
     tcase_add_loop_test(tests, yielding_p_takes_work_from_behind_a_long_task, 0, 4);
     ADD_FOR_EACH(busy_p_takes_work_from_behind_a_long_task, busy_ps);
     ADD_FOR_EACH(fan_out_gains_beside_a_yielding_g, fans);
+    ADD_FOR_EACH(brief_stalls_move_few_yielding_gs, crowds);
     tcase_add_loop_test(tests, thieves_leave_small_gs_and_take_larger_ones, 0, 2);
 }
