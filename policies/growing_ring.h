@@ -5,6 +5,9 @@
  * thief that read the old array then fails its own claim. It may still be reading, so old arrays
  * are kept to the end; together they are smaller than the newest.
  *
+ * Meanwhile the ring looks empty to others, as does a thief's batch on its way, and an M may park
+ * beside it. A policy must therefore look again later, as `adaptive` does in its `tick`.
+ *
  * Thieves must use sl_ring_take_oldest or sl_ring_steal_many, and not Go's sl_ring_steal. */
 #ifndef SCHEDLAB_GROWING_RING_H
 #define SCHEDLAB_GROWING_RING_H
