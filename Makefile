@@ -11,8 +11,8 @@ MAKEFLAGS += --no-builtin-rules --no-print-directory
 ifndef SCHEDLAB_MAKE
 export SCHEDLAB_MAKE := running
 OUTERMOST := yes
-# Tests wait for samples much of the time, so one more job keeps the cores busy.
-MAKEFLAGS += -j$(shell echo $$(($$(nproc) + $(if $(filter test,$(MAKECMDGOALS)),1,0))))
+# Tests wait for samples much of the time, so two more jobs keep the cores busy.
+MAKEFLAGS += -j$(shell echo $$(($$(nproc) + $(if $(filter test,$(MAKECMDGOALS)),2,0))))
 ifneq ($(word 2,$(filter-out build/%,$(MAKECMDGOALS))),)
 .NOTPARALLEL:
 endif

@@ -34,8 +34,9 @@ test-runtime-variants:
 	build/asan/test-runtime
 	build/tsan/test-runtime
 
+# The slow suites run once, under ASan.
 test-harness-plain:
-	$(BUILD)/test-harness
+	CK_EXCLUDE_TAGS=slow $(BUILD)/test-harness
 
 test-harness-asan test-harness-tsan: test-harness-%:
 	build/$*/test-harness

@@ -121,6 +121,7 @@ END_TEST
 
 SUITE(check)
 {
+    tcase_set_tags(tests, "slow");
     tcase_add_test(tests, keep_going_finds_the_fault_behind_intended_unfairness);
     tcase_add_test(tests, waived_promise_is_shown_as_waived);
     tcase_add_test(tests, safety_cannot_be_waived);

@@ -101,6 +101,7 @@ END_TEST
 
 SUITE(dgraph_study)
 {
+    tcase_set_tags(tests, "slow");
     tcase_add_loop_test(tests, each_limit_follows_from_its_samples, 0,
                         sizeof examples / sizeof *examples);
     tcase_add_test(tests, report_sets_our_gain_beside_the_published_one);

@@ -217,6 +217,7 @@ END_TEST
 
 SUITE(tuned_study)
 {
+    tcase_set_tags(tests, "slow");
     tcase_add_test(tests, best_case_is_the_fastest_sound_one_of_a_reference_policy);
     tcase_add_loop_test(tests, each_verdict_follows_from_its_samples, 0,
                         sizeof examples / sizeof *examples);

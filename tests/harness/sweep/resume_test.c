@@ -373,6 +373,7 @@ END_TEST
 
 SUITE(resume)
 {
+    tcase_set_tags(tests, "slow");
     tcase_add_loop_test(tests, every_command_resumes, 0, COUNT_OF(stops));
     tcase_add_test(tests, claims_that_had_not_begun_keep_their_options);
     tcase_add_loop_test(tests, the_printed_command_repeats_a_resumed_run, 0, 2);
