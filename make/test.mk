@@ -4,8 +4,9 @@
 # A process that exits with live threads would otherwise pause for a second under TSan.
 export TSAN_OPTIONS ?= atexit_sleep_ms=0 halt_on_error=1
 
-TEST_PARTS := test-harness-asan test-install test-harness-plain test-runtime-variants \
-	test-harness-tsan test-simulator test-browser test-scripts test-models reference-check test-compat
+TEST_PARTS := test-runtime-variants test-harness-asan test-harness-slow test-harness-plain \
+	test-harness-tsan test-install test-models test-scripts test-browser test-simulator \
+	reference-check test-compat
 
 .PHONY: test test-runtime test-harness test-shipped test-package test-programs $(TEST_PARTS)
 .PHONY: test-build-checked test-build-asan test-build-tsan
@@ -25,7 +26,7 @@ test-build-asan test-build-tsan: test-build-%:
 test-programs: $(BUILD)/schedlab $(BUILD)/schedlab-sim $(BUILD)/test-runtime $(BUILD)/test-harness
 
 test-runtime: test-runtime-variants test-models test-simulator
-test-harness: test-harness-plain test-harness-asan test-harness-tsan
+test-harness: test-harness-plain test-harness-slow test-harness-asan test-harness-tsan
 test-shipped: test-package test-compat test-browser reference-check
 test-package: test-install test-scripts
 
@@ -34,12 +35,15 @@ test-runtime-variants:
 	build/asan/test-runtime
 	build/tsan/test-runtime
 
-# The slow suites run once, under ASan.
 test-harness-plain:
 	CK_EXCLUDE_TAGS=slow $(BUILD)/test-harness
 
 test-harness-asan test-harness-tsan: test-harness-%:
-	build/$*/test-harness
+	CK_EXCLUDE_TAGS=slow build/$*/test-harness
+
+# The slow suites run once, under ASan, and as a part of their own so that no core waits for them.
+test-harness-slow:
+	CK_INCLUDE_TAGS=slow build/asan/test-harness
 
 test-install: setup
 	sh tests/package/install.sh
