@@ -143,7 +143,11 @@ void sl_metric(const char *name, double value)
     pthread_mutex_lock(&report_lock);
     struct meter_metric *metric = metric_named(name);
     metric->value = value;
-    snprintf(metric->name, room, "%s", name);
+    /* The process may end at any point here, so a name is written once, and its first byte last. */
+    if (!metric->name[0]) {
+        memcpy(metric->name + 1, name + 1, strlen(name));
+        __atomic_store_n(&metric->name[0], name[0], __ATOMIC_RELEASE);
+    }
     pthread_mutex_unlock(&report_lock);
 }
 

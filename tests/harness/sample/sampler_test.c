@@ -85,6 +85,13 @@ START_TEST(a_starved_sample_is_a_result)
 }
 END_TEST
 
+START_TEST(a_metric_survives_an_exit_in_the_middle_of_its_update)
+{
+    json_auto_t *record = sample_of("test-scripted:act=report");
+    ck_assert_double_eq(number_at(record, "metrics.again_and_again"), 1);
+}
+END_TEST
+
 START_TEST(unfinished_work_counts_with_its_age)
 {
     json_auto_t *record = sample_of("test-scripted:act=unfinished");
@@ -284,6 +291,7 @@ SUITE(sampler)
     tcase_add_test(tests, a_job_counts_exactly_its_timed_part);
     tcase_add_test(tests, a_starved_sample_is_a_result);
     tcase_add_test(tests, unfinished_work_counts_with_its_age);
+    tcase_add_loop_test(tests, a_metric_survives_an_exit_in_the_middle_of_its_update, 0, 12);
     tcase_add_loop_test(tests, a_sample_that_ends_early_says_why, 0, COUNT_OF(endings));
     tcase_add_test(tests, a_hang_misses_the_deadline);
     tcase_add_test(tests, a_peer_that_cannot_answer_is_still_measured);

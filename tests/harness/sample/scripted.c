@@ -19,13 +19,14 @@ enum act {
     ORPHAN,
     SUSPEND,
     STOP_ONCE,
-    STOP
+    STOP,
+    REPORT
 };
 
 static const struct sl_setting settings[] = {
     {"act", SL_CHOICE, WRONG, 0, 0, "what it does",
      "wrong|skip|killed|exit|deadlock|hang|unfinished|cpus|interrupt|"
-     "orphan|suspend|stop-once|stop"},
+     "orphan|suspend|stop-once|stop|report"},
     {0},
 };
 
@@ -92,6 +93,9 @@ static void run(const struct sl_sample *sample)
         sl_metric("affinity", CPU_COUNT(&cpus));
         sl_metric("capacity", sample->capacity);
         break;
+    case REPORT:
+        for (;; sl_preempt_check())
+            sl_metric("again_and_again", 1);
     case SUSPEND:
         signal_once(sample->file, getppid(), SIGCONT); /* as `fg` would */
         break;
@@ -106,6 +110,8 @@ static void run(const struct sl_sample *sample)
 
 static void finish(const struct sl_sample *sample)
 {
+    if (sl_setting(sample->settings, "act") == REPORT)
+        sl_metric("again_and_again", 1); /* in case the G has had no CPU yet */
     if (sl_setting(sample->settings, "act") != UNFINISHED)
         return;
     sl_metric("past_counts", sl_unfinished(prepared_ns));
